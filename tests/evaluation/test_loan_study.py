@@ -9,6 +9,7 @@ from bookwheel.engine.presets import PRESETS
 from bookwheel.errors import InvalidInputError
 from bookwheel.progress import silent
 from bookwheel.settings import Settings
+from bookwheel.store.opening import open_database
 from bookwheel.terms import DAY, Title
 from bookwheel_trainer.accuracy import page_gains
 from bookwheel_trainer.dataset import Dataset
@@ -90,6 +91,21 @@ def test_the_lists_measured_are_the_lists_served(town, start_api, tmp_path):
     assert figures["precision@10"] == pytest.approx(fmean(pair in later for pair in served))
     assert figures["coverage@10"] == len({title for _, title in served}) / 240
     assert (study.data.tested_patrons, study.data.targets) == (20, len(later - read))
+
+
+def test_the_figures_do_not_hang_on_the_secret_or_on_the_other_models(tmp_path, monkeypatch):
+    """Each database has its own secret, and only a sample of the patrons is tested."""
+    monkeypatch.setattr("bookwheel_trainer.evaluation.loans._MAX_PATRONS", 30)
+
+    def study(*names):
+        with open_database(Settings(data_dir=tmp_path / names[-1])) as database:
+            stock(database, town_titles(), town_loans())
+            return study_loans(database, list(names), QUICK, silent)
+
+    alone, beside_blend = study("lightgcn"), study("lightgcn", "blend")
+    assert (alone.data.testable_patrons, alone.data.tested_patrons) == (80, 30)
+    assert alone.scoreboard.everything.items() < beside_blend.scoreboard.everything.items()
+    assert alone.carousels == beside_blend.carousels
 
 
 def test_nothing_after_the_split_reaches_training_or_popularity(database):

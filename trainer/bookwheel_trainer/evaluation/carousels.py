@@ -46,6 +46,17 @@ class StrategyFigures(RowFigures):
     by_row_type: dict[RowType, RowFigures]
 
 
+Figures = dict[Strategy, StrategyFigures]
+
+
+class Page(NamedTuple):
+    """A patron's planned rows, and the works that they went on to borrow."""
+
+    visit: Visit
+    shelves: list[Shelf]
+    wanted: Array
+
+
 class _Row(NamedTuple):
     patron: int
     type: RowType
@@ -58,18 +69,30 @@ class _Row(NamedTuple):
 
 
 def measure_carousels(
-    served: Served,
-    preset: Preset,
-    held_out: HeldOut,
-    strategies: Sequence[Strategy] = STRATEGIES,
-    progress: Progress = silent,
-) -> dict[Strategy, StrategyFigures]:
-    """Empty if none of the patrons has a row."""
+    served: Served, preset: Preset, held_out: HeldOut, strategies: Sequence[Strategy] = STRATEGIES
+) -> Figures:
+    return measure_pages(plan_pages(served, preset, held_out), strategies)
+
+
+def plan_pages(
+    served: Served, preset: Preset, held_out: HeldOut, progress: Progress = silent
+) -> list[Page]:
+    pages: list[Page] = []
+    for visit, wanted in zip(served.visits(preset, held_out.patrons), held_out.works, strict=True):
+        progress("Planning the pages", len(pages), len(held_out.works))
+        pages.append(Page(visit, plan_page(visit), wanted))
+    return pages
+
+
+def measure_pages(
+    pages: Sequence[Page], strategies: Sequence[Strategy] = STRATEGIES, progress: Progress = silent
+) -> Figures:
+    """Empty if none of the pages has a row."""
     rows: dict[Strategy, list[_Row]] = {strategy: [] for strategy in strategies}
-    patrons = len(held_out.patrons)
-    for index, visit in enumerate(served.visits(preset, held_out.patrons)):
-        progress("Measuring the carousels", index, patrons)
-        for strategy, row in _measure_pages(index, visit, strategies, held_out.works[index]):
+    patrons = len(pages)
+    for patron, page in enumerate(pages):
+        progress("Measuring the carousels", patron, patrons)
+        for strategy, row in _measure_rows(patron, page, strategies):
             rows[strategy].append(row)
     first = _n2dcg(rows[strategies[0]], patrons)
     return {
@@ -87,17 +110,18 @@ def measure_carousels(
     }
 
 
-def _measure_pages(
-    patron: int, visit: Visit, strategies: Sequence[Strategy], wanted: Array
+def _measure_rows(
+    patron: int, page: Page, strategies: Sequence[Strategy]
 ) -> Iterator[tuple[Strategy, _Row]]:
-    shelves, work = plan_page(visit), visit.library.catalog.work
+    visit, shelves, wanted = page
+    work = visit.library.catalog.work
     filled = [[_visible(visit, shelf, strategy) for strategy in strategies] for shelf in shelves]
     similarities = [_similarities(visit, versions) for versions in filled]
     for version, strategy in enumerate(strategies):
-        page = [versions[version] for versions in filled]
-        gains = page_gains([work[titles] for titles in page], wanted)
+        shown = [versions[version] for versions in filled]
+        gains = page_gains([work[titles] for titles in shown], wanted)
         seen: set[int] = set()
-        for shelf, titles, gain, alike in zip(shelves, page, gains, similarities, strict=True):
+        for shelf, titles, gain, alike in zip(shelves, shown, gains, similarities, strict=True):
             works, new = work[titles].tolist(), len(visit.occasion.new_titles(titles))
             counts = len(titles), new, len(seen.intersection(works))
             yield strategy, _Row(patron, shelf.row.type, gain, *alike[version], *counts)

@@ -3,17 +3,15 @@
 Its loans are private, so a finding holds when the direction is the same, whatever the digits.
 """
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
-from bookwheel.engine.presets import Preset, SimilarityWeights
+from bookwheel.engine.presets import SimilarityWeights
 from bookwheel.progress import Progress
 from bookwheel.terms import RowType, Strategy
-from bookwheel_trainer.evaluation.carousels import RowFigures, StrategyFigures, measure_carousels
+from bookwheel_trainer.evaluation.carousels import Figures, Page, RowFigures, measure_pages
 from bookwheel_trainer.evaluation.lists import LENGTHS
 from bookwheel_trainer.evaluation.scoreboard import Scores
-from bookwheel_trainer.evaluation.serving import Served
-from bookwheel_trainer.evaluation.splits import HeldOut
 
 PUBLISHED: tuple[Strategy, ...] = ("original", "diversity", "serendipity", "novelty", "combined")
 WEIGHTINGS = {
@@ -26,7 +24,6 @@ WEIGHTINGS = {
 
 _CUTS: dict[RowType, str] = {"genre": "-30%", "subject": "-27%", "author": "-9%"}
 
-Figures = dict[Strategy, StrategyFigures]
 Medians = dict[Strategy, float]
 
 
@@ -129,19 +126,22 @@ def abis_finding(name: str, model: Scores, random: Scores) -> Finding:
     )
 
 
-def vary_weights(
-    served: Served, preset: Preset, held_out: HeldOut, progress: Progress
-) -> Iterator[Weighting]:
+def vary_weights(pages: Sequence[Page], progress: Progress) -> Iterator[Weighting]:
+    """The weights steer only how a row is filled, so the pages need no new plans."""
     for done, (name, weights) in enumerate(WEIGHTINGS.items()):
         progress("Varying the similarity weights", done, len(WEIGHTINGS))
-        changed = preset.model_copy(update={"weights": weights})
-        if figures := measure_carousels(served, changed, held_out, PUBLISHED):
+        if figures := measure_pages([_weighed(page, weights) for page in pages], PUBLISHED):
             yield Weighting(
                 name,
                 weights.model_dump(),
                 _medians(figures, lambda each: each.internal_similarity.median),
                 _medians(figures, lambda each: each.history_similarity.median),
             )
+
+
+def _weighed(page: Page, weights: SimilarityWeights) -> Page:
+    preset = page.visit.preset.model_copy(update={"weights": weights})
+    return page._replace(visit=replace(page.visit, preset=preset))
 
 
 def _medians(figures: Figures, median: Callable[[RowFigures], float]) -> Medians:

@@ -1,11 +1,14 @@
 """How good the flat top-N is, as the predictions route serves it."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from bookwheel.engine.arrays import distinct
+from bookwheel.engine.arrays import Array, distinct
 from bookwheel.engine.presets import Preset
 from bookwheel.engine.similarity import bis
 from bookwheel.progress import Progress, silent
+from bookwheel_trainer import cores
 from bookwheel_trainer.accuracy import average_precision, hits_of, ndcg, precision, recall
 from bookwheel_trainer.evaluation.scoreboard import Scores
 from bookwheel_trainer.evaluation.serving import Served
@@ -13,26 +16,38 @@ from bookwheel_trainer.evaluation.splits import HeldOut
 from bookwheel_trainer.evaluation.variety import bis_at, diversity, novelty
 
 LENGTHS = (10, 25, 50, 100, 250)
+_TOP = LENGTHS[0]
+
+
+class _List(NamedTuple):
+    works: Array
+    closeness: list[float]
+    """BIS@K for each of the lengths."""
+    within: Array
+    """The BIS of each pair at the top."""
 
 
 def score_lists(
     served: Served, preset: Preset, held_out: HeldOut, progress: Progress = silent
 ) -> Scores:
     catalog, circulation = served.library.catalog, served.library.collection.circulation
-    lists, closeness = [], []
-    tens = np.zeros((len(held_out.works), 10), np.int32)
-    within = np.zeros((*tens.shape, 10))
-    visits = served.visits(preset, held_out.patrons)
-    for done, (visit, wanted) in enumerate(zip(visits, held_out.works, strict=True)):
-        progress("Measuring the lists", done, len(held_out.works))
-        titles = visit.predictions(LENGTHS[-1])
-        first = titles[:10]
-        alike = bis(catalog, titles, np.concatenate((wanted, first)), preset.weights)
-        lists.append(catalog.work[titles])
-        closeness.append([bis_at(alike[:, : len(wanted)], k) for k in LENGTHS])
-        tens[done, : len(first)] = catalog.work[first]
-        within[done, : len(first), : len(first)] = alike[:10, len(wanted) :]
 
+    def measure(index: int) -> _List:
+        titles = served.visit(preset, held_out.patrons[index]).predictions(LENGTHS[-1])
+        wanted, first = held_out.works[index], titles[:_TOP]
+        alike = bis(catalog, titles, np.concatenate((wanted, first)), preset.weights)
+        closeness = [bis_at(alike[:, : len(wanted)], k) for k in LENGTHS]
+        return _List(catalog.work[titles], closeness, alike[:_TOP, len(wanted) :].copy())
+
+    patrons, measured = len(held_out.patrons), []
+    tops, within = np.zeros((patrons, _TOP), np.int32), np.zeros((patrons, _TOP, _TOP))
+    for done, each in enumerate(cores.for_each(measure, np.arange(patrons))):
+        progress("Measuring the lists", done, patrons)
+        measured.append(each)
+        size = len(each.within)
+        tops[done, :size], within[done, :size, :size] = each.works[:size], each.within
+
+    lists, closeness, _ = zip(*measured, strict=True)
     hits = hits_of(lists, held_out.works, LENGTHS[-1])
     relevant = np.array(list(map(len, held_out.works)))
     scores = Scores({}, {})
@@ -49,6 +64,6 @@ def score_lists(
         )
         listed = distinct(np.concatenate([works[:k] for works in lists]))
         scores.overall[f"coverage@{k}"] = len(listed) / max(len(circulation.popular), 1)
-    scores.by_patron["diversity@10"] = diversity(within, tens > 0)
-    scores.by_patron["novelty@10"] = novelty(tens, tens > 0, circulation.readers)
+    scores.by_patron[f"diversity@{_TOP}"] = diversity(within, tops > 0)
+    scores.by_patron[f"novelty@{_TOP}"] = novelty(tops, tops > 0, circulation.readers)
     return scores

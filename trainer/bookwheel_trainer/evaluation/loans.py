@@ -1,5 +1,6 @@
 """A library's own loans: set some aside, train on the rest, and measure what would be served."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 from functools import partial
@@ -25,17 +26,19 @@ from bookwheel.store.patrons import find_patrons
 from bookwheel.terms import PresetName
 from bookwheel_trainer.dataset import Dataset, borrows_between
 from bookwheel_trainer.evaluation import findings, splits
-from bookwheel_trainer.evaluation.carousels import measure_carousels
-from bookwheel_trainer.evaluation.findings import Figures, Finding, Weighting
+from bookwheel_trainer.evaluation.carousels import Figures, measure_pages, plan_pages
+from bookwheel_trainer.evaluation.findings import Finding, Weighting
 from bookwheel_trainer.evaluation.lists import LENGTHS, score_lists
 from bookwheel_trainer.evaluation.scoreboard import Scoreboard, Scores, contenders, with_baselines
 from bookwheel_trainer.evaluation.serving import Served
 from bookwheel_trainer.evaluation.splits import HeldOut, Split
 from bookwheel_trainer.evaluation.summaries import Histogram
+from bookwheel_trainer.models.base import Fitted, Trainer
+from bookwheel_trainer.models.lightgcn import Choice, LightGcn
 from bookwheel_trainer.models.names import trainer_named
 
 _MIN_PATRONS = 10
-_MAX_PATRONS = 30_000
+_MAX_PATRONS = 10_000
 """A larger library has its lists measured on a sample."""
 _PAPER_PATRONS, _WEIGHTING_PATRONS = 100, 20
 _PAPER = PRESETS["paper"]
@@ -61,6 +64,7 @@ class LoanData:
     patrons: int
     training_loans: int
     held_out_loans: int
+    testable_patrons: int
     tested_patrons: int
     targets: int
     """The held-out works of the tested patrons, without those that they had borrowed before."""
@@ -99,7 +103,8 @@ def study_loans(
         catalog, loans = read_catalog(connection), read_loans(database, connection)
         curation = read_document(connection, "curation", Curation)
     split = _split(database, loans, design)
-    held_out = HeldOut.of(catalog, split).sample(_MAX_PATRONS, settings.seed)
+    testable = HeldOut.of(catalog, split)
+    held_out = testable.sample(_MAX_PATRONS, settings.seed)
     if len(held_out.patrons) < (least := 1 if design.test else _MIN_PATRONS):
         raise InvalidInputError(
             f"Evaluating needs at least {least} patron{'s' * (least > 1)} with {split.needs}, and "
@@ -112,10 +117,10 @@ def study_loans(
     papers = next((name for name in names if name.startswith("lightgcn")), ours)
     served: dict[str, Served] = {}
     scores: dict[str, Scores] = {}
-    for name, trainer in trainers.items():
+    for name, fitted in _fit_each(trainers, data, progress):
         report, rules = partial(_under, name, progress), _BLIND if name == "random" else preset
         model = Served.of(
-            trainer.fit(data, report),
+            fitted,
             held_out.patrons,
             split.today,
             predictions=max(rules.predictions, _PAPER.predictions),
@@ -127,30 +132,41 @@ def study_loans(
         if name in (ours, papers, "random"):
             served[name] = model
 
-    sample, hundred, few = (
-        held_out.sample(min(size, design.patrons), settings.seed)
-        for size in (design.patrons, _PAPER_PATRONS, _WEIGHTING_PATRONS)
-    )
+    sample = held_out.sample(design.patrons, settings.seed)
+    hundred = sample.sample(_PAPER_PATRONS, settings.seed)
     with threadpool_limits(1, "blas"):
-        pages = measure_carousels(served[ours], preset, sample, progress=progress)
-        as_published = measure_carousels(
-            served[papers], _PAPER, hundred, progress=partial(_under, "As published", progress)
-        )
-        weightings = list(findings.vary_weights(served[papers], _PAPER, few, progress))
+        own = measure_pages(plan_pages(served[ours], preset, sample, progress), progress=progress)
+        report = partial(_under, "As published", progress)
+        pages = plan_pages(served[papers], _PAPER, hundred, report)
+        as_published, few = measure_pages(pages, progress=report), pages[:_WEIGHTING_PATRONS]
+        weightings = list(findings.vary_weights(few, progress))
     closeness = findings.abis_finding(
         papers,
         score_lists(served[papers], _PAPER, sample),
         score_lists(served["random"], _BLIND, sample),
     )
     return LoanStudy(
-        _describe(data, split, held_out),
+        _describe(data, split, len(testable.patrons), held_out),
         Scoreboard.of(names, scores, "ndcg@10"),
-        Carousels(ours, settings.preset, len(sample.patrons), pages),
+        Carousels(ours, settings.preset, len(sample.patrons), own),
         Carousels(papers, "paper", len(hundred.patrons), as_published),
         [*findings.carousel_findings(as_published), closeness],
         weightings,
-        len(few.patrons),
+        len(few),
     )
+
+
+def _fit_each(
+    trainers: dict[str, Trainer], data: Dataset, progress: Progress
+) -> Iterator[tuple[str, Fitted]]:
+    """Blend and lightgcn would make the same search for settings, so blend's serves both."""
+    chosen = None
+    for name in sorted(trainers, key=lambda name: name != "blend"):
+        trainer = LightGcn(chosen) if name == "lightgcn" else trainers[name]
+        fitted = trainer.fit(data, partial(_under, name, progress))
+        if name == "blend" and fitted.report:
+            chosen = Choice(*(fitted.report[field] for field in Choice._fields))
+        yield name, fitted
 
 
 def _under(heading: str, progress: Progress, step: str, done: int, total: int) -> None:
@@ -200,7 +216,7 @@ def _yet_to_come(data: Dataset, cut: date) -> Array:
     return np.flatnonzero(unread & (catalog.added > day_number(cut))).astype(np.int32)
 
 
-def _describe(data: Dataset, split: Split, held_out: HeldOut) -> LoanData:
+def _describe(data: Dataset, split: Split, testable: int, held_out: HeldOut) -> LoanData:
     catalog, works = data.catalog, data.collection.circulation.popular
     owner, features = catalog.descriptors.gather(works)
     kinds = catalog.feature_kind[features]
@@ -221,6 +237,7 @@ def _describe(data: Dataset, split: Split, held_out: HeldOut) -> LoanData:
         patrons=int(np.count_nonzero(by_patron)),
         training_loans=len(split.train),
         held_out_loans=len(split.test),
+        testable_patrons=testable,
         tested_patrons=len(held_out.patrons),
         targets=sum(map(len, held_out.works)),
         completeness={name: int(count) / max(len(works), 1) for name, count in having.items()},

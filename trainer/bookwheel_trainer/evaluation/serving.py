@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Self
 
-import numpy as np
-
 from bookwheel.engine.arrays import NOTHING, Array
 from bookwheel.engine.curation import Curation
 from bookwheel.engine.gate import Reader
@@ -39,12 +37,14 @@ class Served:
         model = publishable(fitted, top_n)
         readers = {
             patron: Reader(data.histories[patron], predictions=works)
-            for patron, works in zip(np.asarray(patrons).tolist(), top_n, strict=True)
+            for patron, works in zip(patrons.tolist(), top_n, strict=True)
         }
         return cls(
             Library(data.collection, model, curation or Curation(), withdrawn), readers, today
         )
 
+    def visit(self, preset: Preset, patron: int) -> Visit:
+        return Visit(self.library, preset, self.today, self.readers[patron])
+
     def visits(self, preset: Preset, patrons: Array) -> Iterator[Visit]:
-        for patron in patrons.tolist():
-            yield Visit(self.library, preset, self.today, self.readers[patron])
+        return (self.visit(preset, patron) for patron in patrons.tolist())

@@ -8,7 +8,7 @@ from bookwheel_trainer.evaluation.ratings import RatingStudy
 from bookwheel_trainer.evaluation.scoreboard import BASELINES, Scoreboard
 
 if TYPE_CHECKING:  # ratings are studied without the trainer's torch
-    from bookwheel_trainer.evaluation.findings import Figures
+    from bookwheel_trainer.evaluation.carousels import Figures
     from bookwheel_trainer.evaluation.loans import LoanStudy
 
 _TOLERATED_LOSS = 0.1

@@ -43,9 +43,9 @@ class _Drawn(Fitted):
         """From every work that can be shown, borrowed by anyone or not."""
         data = self.data
         works = np.sort(data.collection.circulation.popular)
+        random = np.random.default_rng(data.seed)
         for patron in patrons.tolist():
             read = data.catalog.works_of(data.histories[patron])
-            random = np.random.default_rng((data.seed, patron))
             drawn = random.choice(works, min(count + len(read), len(works)), replace=False)
             yield _unread(drawn, read, count)
 
