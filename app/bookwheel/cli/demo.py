@@ -1,12 +1,13 @@
 """`bookwheel demo`."""
 
+import logging
 import signal
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
-from bookwheel.cli.serving import Host, Port
+from bookwheel.cli.serving import Host, Port, address
 from bookwheel.cli.terminal import progress_bars, say
 from bookwheel.cli.training import require_torch
 
@@ -28,6 +29,8 @@ Press Ctrl+C to stop. Nothing is kept."""
 def demo(host: Host = "127.0.0.1", port: Port = 8000) -> None:
     """Serve a sample library and its catalog page. Your own data and settings are not used."""
     require_torch()
+    import structlog
+
     from bookwheel.api import server
     from bookwheel.api.demo import create_demo, demo_settings
     from bookwheel.sample.library import READERS
@@ -35,18 +38,21 @@ def demo(host: Host = "127.0.0.1", port: Port = 8000) -> None:
     from bookwheel.store.opening import open_database
 
     server.check_address(host, port)
+    say("Loading a sample library and training on it ...")
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # so that the folder is removed then too
     with TemporaryDirectory(prefix="bookwheel-demo-") as folder:
         settings = demo_settings(Path(folder))
         with open_database(settings) as database:
             _stock_and_train(database)
             welcome = _WELCOME.format(
-                address=_address(host, port),
+                address=address(host, port),
                 catalog_key=add_key(database, "demo catalog", "catalog"),
                 staff_key=add_key(database, "demo staff", "staff"),
                 reader=READERS[0].user_id,
             )
         server.prepare_process()
+        # A line for each request would soon scroll the keys away.
+        structlog.configure(wrapper_class=structlog.make_filtering_bound_logger(logging.WARNING))
         app = create_demo(settings, READERS)
         say(welcome)
         server.run(app, host, port)
@@ -63,8 +69,3 @@ def _stock_and_train(database: "Database") -> None:
         import_files(database, "titles", [folder / "titles.csv"], ImportOptions(), progress)
         import_files(database, "loans", [folder / "loans.csv"], ImportOptions(), progress)
         train_and_publish(database, None, progress)
-
-
-def _address(host: str, port: int) -> str:
-    name = "localhost" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
-    return f"http://{name}:{port}"

@@ -12,8 +12,10 @@ app = typer.Typer(help="Make, list and revoke API keys.", no_args_is_help=True)
 
 @app.command()
 def add(
-    name: str,
-    role: Annotated[Role, typer.Option(help="catalog: patrons' routes. staff: the console.")],
+    name: Annotated[str, typer.Argument(help="Your own label, to list and revoke the key by.")],
+    role: Annotated[
+        Role, typer.Option(help="catalog: for the catalog's server. staff: for the console.")
+    ],
 ) -> None:
     """Make a key and print it. It cannot be shown again."""
     from bookwheel.store.keys import add_key
@@ -28,8 +30,11 @@ def list_keys() -> None:
     from bookwheel.store.keys import read_keys
 
     with database() as opened, opened.read() as connection:
-        for key in read_keys(connection):
-            typer.echo(f"{key.name}\t{key.role}\t{to_datetime(key.created_at):%Y-%m-%d}")
+        keys = read_keys(connection)
+    for key in keys:
+        typer.echo(f"{key.name}\t{key.role}\t{to_datetime(key.created_at):%Y-%m-%d}")
+    if not keys:
+        say("There are no keys. Make one with `bookwheel keys add NAME --role catalog`.")
 
 
 @app.command()

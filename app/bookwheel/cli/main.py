@@ -1,6 +1,7 @@
 """The entry point: the list of commands, and one line for any mistake."""
 
 import sys
+from typing import Annotated
 
 import typer
 
@@ -19,6 +20,8 @@ from bookwheel.errors import BookwheelError
 
 app = typer.Typer(
     help="Personal book carousels for a library's web catalog, from nothing but its loans.",
+    epilog="Begin with demo, or with: import titles, import loans, train, serve.",
+    context_settings={"help_option_names": ["-h", "--help"]},
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -30,10 +33,26 @@ app.command()(training.train)
 app.command()(training.rollback)
 app.command()(serving.serve)
 app.command()(status.status)
-app.command()(evaluating.evaluate)
-app.command()(simulating.simulate)
+app.command(short_help="Measure models and strategies on your loans.")(evaluating.evaluate)
+app.command(short_help="Invent a library of any size.")(simulating.simulate)
 app.add_typer(keys.app, name="keys")
 app.add_typer(experiments.app, name="experiments")
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        typer.echo(f"bookwheel {version('bookwheel')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None: ...
 
 
 def main() -> None:
@@ -51,5 +70,8 @@ def main() -> None:
         message = error.format_message()
         if message.startswith("Usage:"):
             sys.exit(message)
-        typer.echo(f"Error: {' '.join(message.split()).rstrip('.')}. See --help.", err=True)
+        cause = message.replace("Value error, ", "").rstrip(".")
+        context = getattr(error, "ctx", None)
+        way_out = context.get_usage() if context and "Missing argument" in cause else "See --help."
+        typer.echo(" ".join(f"Error: {cause}. {way_out}".replace("?.", "?").split()), err=True)
         sys.exit(2)

@@ -4,21 +4,37 @@ from typing import Annotated
 
 import typer
 
-from bookwheel.cli.terminal import say
+from bookwheel.cli.terminal import database, location, say
 
-Host = Annotated[str, typer.Option(help="Use 0.0.0.0 to be reachable from other machines.")]
-Port = Annotated[int, typer.Option(min=1, max=65_535)]
+Host = Annotated[
+    str, typer.Option(metavar="HOST", help="Use 0.0.0.0 to be reachable from other machines.")
+]
+Port = Annotated[int, typer.Option(metavar="PORT", min=1, max=65_535)]
 
 
 def serve(
     host: Host = "127.0.0.1",
     port: Port = 8000,
-    workers: Annotated[int, typer.Option(min=1, max=256, help="One for each core.")] = 1,
+    workers: Annotated[
+        int, typer.Option(metavar="N", min=1, max=256, help="Processes; at most one for each core.")
+    ] = 1,
 ) -> None:
-    """Serve the API."""
+    """Serve the API, the widget and the staff console."""
     from bookwheel.api import server
-    from bookwheel.settings import load_settings
+    from bookwheel.store.slots import LIVE, read_slots
 
-    settings = load_settings()
-    say(f"Starting on http://{host}:{port}")
-    server.serve(settings, host, port, workers)
+    server.check_address(host, port)
+    with database() as opened, opened.read() as connection:
+        trained = LIVE in read_slots(connection)
+    say(f"Starting on {address(host, port)}, with /carousels, /staff and /docs.")
+    if not trained:
+        say(f"No model is in {location(opened)} yet; `bookwheel status` names the next step.")
+    if not opened.settings.origins:
+        say("The widget works on no other site until `origins` in the settings names it.")
+    server.serve(opened.settings, host, port, workers)
+
+
+def address(host: str, port: int) -> str:
+    """What to type into a browser on this machine."""
+    name = "localhost" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+    return f"http://{name}:{port}"

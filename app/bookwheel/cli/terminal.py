@@ -26,6 +26,14 @@ def database() -> Iterator["Database"]:
         yield opened
 
 
+def location(opened: "Database") -> str:
+    """The database's file or address, without the parts that can hold a password."""
+    url = opened.url
+    if opened.is_postgres:
+        return f"Postgres database {url.database} on {url.host or 'this machine'}"
+    return str(url.database)
+
+
 @contextmanager
 def progress_bars() -> Iterator[Progress]:
     """A bar for each step on a terminal; in a log, a line as each step begins."""

@@ -15,13 +15,18 @@ MODELS = "blend, lightgcn, lightgcn-bpr, ubcf[:k], ibcf[:k], popular or random"
 
 def require_torch() -> None:
     if not find_spec("torch"):
-        raise SettingsError("This needs PyTorch. Install Bookwheel with its `train` extra.")
+        raise SettingsError(
+            "This needs PyTorch. Install Bookwheel with its `train` extra, "
+            "as in `pip install '.[train]'`."
+        )
     # By default idle threads spin for long, which on a shared machine slows training tenfold.
     os.environ.setdefault("GOMP_SPINCOUNT", "5000")
 
 
 def train(
-    model: Annotated[str | None, typer.Option(help=f"{MODELS}. [default: blend]")] = None,
+    model: Annotated[
+        str | None, typer.Option(metavar="NAME", help=f"{MODELS}. [default: blend]")
+    ] = None,
     standby: Annotated[
         bool, typer.Option("--standby", help="Publish for experiments, without going live.")
     ] = False,
@@ -39,7 +44,10 @@ def train(
             f"{report['patrons']:,} patrons, {report['works']:,} works."
         )
         if "validation_ndcg" in report:
-            say(f"nDCG@10 on the patrons' newest loans: {report['validation_ndcg']:.3f}")
+            say(
+                f"nDCG@10 on the patrons' newest loans: {report['validation_ndcg']:.3f}. "
+                "`bookwheel evaluate` compares it with simpler models."
+            )
         if report["bulk_accounts"]:
             say(f"Left out {report['bulk_accounts']} account(s) with far more loans than a person.")
 
