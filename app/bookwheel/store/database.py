@@ -10,23 +10,30 @@ from typing import Any, TypeVar
 
 import psycopg
 from filelock import FileLock
+from psycopg.errors import InsufficientPrivilege, InvalidSchemaName
 from sqlalchemy import URL, Column, MetaData, Table, create_engine, event, exc, func, select
 from sqlalchemy import Connection as Connection
 from sqlalchemy.dialects import postgresql, sqlite
 
-from bookwheel.errors import UnavailableError
+from bookwheel.errors import SettingsError, UnavailableError
 from bookwheel.secret import Secret
 from bookwheel.settings import Settings
 
 T = TypeVar("T")
 
-_SQLITE_PRAGMAS = ("secure_delete = ON", "synchronous = FULL", "journal_size_limit = 0")
-_SQLITE_WAIT_SECONDS = 600
+_SQLITE_PRAGMAS = (
+    "busy_timeout = 600000",
+    "secure_delete = ON",
+    "synchronous = FULL",
+    "journal_size_limit = 0",
+)
 _OUTAGES = (
     exc.OperationalError,
     exc.InterfaceError,
+    exc.InternalError,  # Postgres's class for a quota, and for a server that has turned read-only
     exc.TimeoutError,
     psycopg.OperationalError,
+    psycopg.InternalError,
     sqlite3.OperationalError,
 )
 
@@ -36,10 +43,7 @@ class Database:
         self.url, self.secret, self.settings = url, secret, settings
         self.is_postgres = url.get_backend_name() == "postgresql"
         self.flush_pending = False
-        timeout = {"connect_timeout": 5} if self.is_postgres else {"timeout": _SQLITE_WAIT_SECONDS}
-        self.engine = create_engine(
-            url, connect_args=timeout, pool_pre_ping=True, hide_parameters=True, max_overflow=15
-        )
+        self.engine = create_engine(url, pool_pre_ping=True, hide_parameters=True, max_overflow=15)
         if not self.is_postgres:
             event.listen(self.engine, "connect", _prepare_sqlite)
 
@@ -59,11 +63,15 @@ class Database:
     @contextmanager
     def write(self) -> Iterator[Connection]:
         """A transaction that commits if the block ends well."""
-        with outages(), self.engine.begin() as connection:
-            if not self.is_postgres:
+        with outages(), self.engine.connect() as connection:
+            if self.is_postgres:
+                # Whatever the server's default: after a lock we must see what its holder wrote.
+                connection.execution_options(isolation_level="READ COMMITTED").begin()
+            else:
                 # A read that turns into a write would fail at once instead of waiting its turn.
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             yield connection
+            connection.commit()
 
     def lock(self, connection: Connection, name: str, *, shared: bool = False) -> None:
         """Held until a write transaction ends. SQLite has one writer anyway."""
@@ -76,6 +84,8 @@ class Database:
         """Keep other processes out of a job that spans several transactions."""
         if self.is_postgres:
             with self.write() as connection:
+                # Hosted servers end idle transactions, which would free the lock unnoticed.
+                connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = 0")
                 self.lock(connection, name)
                 yield
         else:
@@ -89,18 +99,20 @@ class Database:
     def insert(self, connection: Connection, table: Table, rows: Iterable[Sequence[Any]]) -> None:
         """Stream rows, in the order of the table's columns, the fastest way there is."""
         driver: Any = connection.connection.driver_connection
+        # By name, since a later release may add columns while this one still runs.
+        target = f"{table.name} ({', '.join(table.columns.keys())})"
         with closing(driver.cursor()) as cursor:
             if self.is_postgres:
                 types = [str(column.type).lower() for column in table.columns]
                 binary = set(types) <= {"integer", "bigint"}  # spares spelling out the numbers
-                with cursor.copy(f"COPY {table.name} FROM STDIN {'BINARY' * binary}") as copy:
+                with cursor.copy(f"COPY {target} FROM STDIN {'BINARY' * binary}") as copy:
                     if binary:
                         copy.set_types(types)
                     for row in rows:
                         copy.write_row(row)
             else:
                 marks = ", ".join("?" * len(table.columns))
-                cursor.executemany(f"INSERT INTO {table.name} VALUES ({marks})", rows)
+                cursor.executemany(f"INSERT INTO {target} VALUES ({marks})", rows)
 
     @contextmanager
     def staging(self, connection: Connection, like: Table) -> Iterator[Table]:
@@ -122,7 +134,10 @@ class Database:
         A long read prevents that, so a server tries again while `flush_pending` is set.
         """
         if not self.is_postgres:
-            with closing(sqlite3.connect(str(self.url.database), timeout=0.5)) as connection:
+            with (
+                outages(),
+                closing(sqlite3.connect(str(self.url.database), timeout=0.5)) as connection,
+            ):
                 busy, *_ = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
             self.flush_pending = bool(busy)
 
@@ -138,6 +153,12 @@ def outages() -> Iterator[None]:
         raise UnavailableError(
             f"The database failed ({kind}). Check that it is running, that it has disk space, "
             "and that BOOKWHEEL_DATABASE_URL is right."
+        ) from None
+    except exc.ProgrammingError as error:
+        if not isinstance(error.orig, InsufficientPrivilege | InvalidSchemaName):
+            raise
+        raise SettingsError(
+            "The user in BOOKWHEEL_DATABASE_URL lacks a privilege. Make it the database's owner."
         ) from None
 
 

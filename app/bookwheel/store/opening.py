@@ -1,11 +1,14 @@
 """Open the database that the settings name, creating or upgrading it as needed."""
 
+import os
 import secrets
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
 from filelock import FileLock
+from psycopg.errors import LockNotAvailable
 from sqlalchemy import URL, Connection, exc, insert, inspect, make_url, select, text
 
 from bookwheel.errors import SettingsError
@@ -15,6 +18,16 @@ from bookwheel.store.database import Database, outages
 from bookwheel.store.state import new_token
 from bookwheel.store.tables import state
 from bookwheel_migrations import REVISIONS
+
+_POSTGRES_OPTIONS = {
+    "client_encoding": "utf8",
+    "connect_timeout": "5",
+    # Or a server that vanished in mid-query would be waited for during two hours.
+    "keepalives_idle": "30",
+    "keepalives_interval": "10",
+    "keepalives_count": "3",
+}
+_LOCK_WAIT_MILLISECONDS = 200
 
 
 @contextmanager
@@ -36,7 +49,7 @@ def _url(settings: Settings) -> URL:
     except (exc.ArgumentError, ValueError):
         url = URL.create("unreadable")
     if url.get_backend_name() in ("postgresql", "postgres"):
-        return url.set(drivername="postgresql+psycopg")
+        return url.set(drivername="postgresql+psycopg", query={**_POSTGRES_OPTIONS, **url.query})
     if url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
         raise SettingsError(
             "BOOKWHEEL_DATABASE_URL must look like postgresql://user:password@host/name "
@@ -58,7 +71,9 @@ def _secret(settings: Settings, url: URL) -> Secret:
     with FileLock(file.with_suffix(".lock")):
         if not file.exists() or not file.stat().st_size:
             file.touch(mode=0o600)
-            file.write_text(secrets.token_hex(32))
+            with file.open("wb", buffering=0) as output:
+                output.write(secrets.token_hex(32).encode())
+                os.fsync(output.fileno())  # the database is of no use without it
         return Secret(file.read_text().strip())
 
 
@@ -66,18 +81,38 @@ def _migrate(database: Database) -> None:
     with database.read() as connection:
         if _revision(connection) == REVISIONS[-1]:
             return
+    with database.one_at_a_time("migration"), outages():
+        with database.engine.connect() as connection:
+            if not database.is_postgres:
+                connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+            elif connection.scalar(text("SHOW server_encoding")) not in ("UTF8", "SQL_ASCII"):
+                raise SettingsError(
+                    "This database cannot hold every alphabet. Create it with ENCODING 'UTF8'."
+                )
+        while not _upgraded(database):
+            time.sleep(1)
+
+
+def _upgraded(database: Database) -> bool:
+    """Gives way to a table's users: while it waits for one, all readers queue up behind it."""
     from bookwheel_migrations.upgrade import upgrade  # Alembic is slow to load
 
-    with database.one_at_a_time("migration"):
-        if not database.is_postgres:
-            with outages(), database.engine.connect() as connection:
-                connection.exec_driver_sql("PRAGMA journal_mode = WAL")
-        with database.write() as connection:
+    with database.write() as connection:
+        if database.is_postgres:
+            connection.exec_driver_sql(f"SET LOCAL lock_timeout = {_LOCK_WAIT_MILLISECONDS}")
+        _revision(connection)  # a later release may have had its turn first
+        try:
             upgrade(connection)
-            if not connection.scalar(select(state.c.revision)):
-                first = {"revision": new_token(), "collection": new_token()}
-                check = database.secret.derive("check")
-                connection.execute(insert(state).values(secret_check=check, **first))
+        except exc.OperationalError as error:
+            if not isinstance(error.orig, LockNotAvailable):
+                raise
+            connection.rollback()
+            return False
+        if not connection.scalar(select(state.c.revision)):
+            first = {"revision": new_token(), "collection": new_token()}
+            check = database.secret.derive("check")
+            connection.execute(insert(state).values(secret_check=check, **first))
+    return True
 
 
 def _revision(connection: Connection) -> str | None:
