@@ -2,6 +2,7 @@
 
 import os
 import tomllib
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -99,6 +100,7 @@ class Settings(BaseSettings):
 
 
 def load_settings(**overrides: Any) -> Settings:
+    _refuse_misspelled_variables()
     try:
         settings = Settings(**overrides)
         settings.page_preset()
@@ -107,6 +109,16 @@ def load_settings(**overrides: Any) -> Settings:
     except (tomllib.TOMLDecodeError, UnreadableSettingError, UnicodeError) as error:
         raise SettingsError(f"The settings cannot be read: {error}.") from None
     return settings
+
+
+def _refuse_misspelled_variables() -> None:
+    """Ignoring one could keep what should be deleted. Unlike names may be another program's."""
+    known = [name.upper() for name in (*Settings.model_fields, "config")]
+    for variable in os.environ:
+        prefix, _, name = variable.upper().partition("__")[0].partition("_")
+        if prefix == "BOOKWHEEL" and name not in known:
+            for meant in get_close_matches(name, known, 1, 0.85):
+                raise SettingsError(f"{variable} is not a setting. Write BOOKWHEEL_{meant}.")
 
 
 def _config_file() -> Path:

@@ -29,7 +29,7 @@ class NewLoan(BaseModel):
     user_id: Id = Field(examples=["42"])
     title_id: Id = Field(examples=["b1234567"])
     loaned_at: Annotated[datetime, AfterValidator(_plausible)] | None = Field(
-        None, description="Left out, the loan is happening now"
+        None, description="Left out, the loan is happening now, or repeats one of the last hour"
     )
 
 

@@ -9,8 +9,9 @@ from bookwheel.store import rights, titles
 from bookwheel.store.database import Connection, Database
 from bookwheel.store.events import Event, add_events
 from bookwheel.store.loans import LoanCounts, add_loans
+from bookwheel.store.patrons import loans_since
 from bookwheel.store.state import announce_records
-from bookwheel.terms import EventType, Loan, Title, now
+from bookwheel.terms import DAY, EventType, Loan, Title, now
 
 _NO_SUCH_TITLE = "No title has this id."
 
@@ -50,13 +51,18 @@ def withdraw_title(database: Database, title_id: str) -> None:
 
 
 def post_loans(database: Database, posted: Sequence[PostedLoan]) -> LoanCounts:
-    """A loan without a time is happening now."""
+    """A loan without a time is happening now, unless it repeats one of the last hour."""
     time = now()
     with database.write() as connection:
         numbers = _numbers(connection, [loan.title_id for loan in posted])
-        loans = (
-            Loan(user, numbers[title], time if at is None else at) for user, title, at in posted
-        )
+        keys = {user: database.secret.patron_key(user) for user, _, at in posted if at is None}
+        recent = loans_since(connection, keys.values(), time - DAY // 24)
+        loans = []
+        for user, title_id, at in posted:
+            title = numbers[title_id]
+            loans.append(
+                Loan(user, title, recent.get((keys[user], title), time) if at is None else at)
+            )
         return add_loans(database, connection, loans, posted=True)
 
 

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, select, update
 
 from bookwheel.store.database import Database, batches
 from bookwheel.store.state import new_token
-from bookwheel.store.tables import forgotten, patrons
+from bookwheel.store.tables import forgotten, loans, patrons
 
 
 class Patron(NamedTuple):
@@ -64,6 +64,20 @@ def kept_patrons(
 
 def read_patrons(connection: Connection) -> list[Patron]:
     return list(map(Patron._make, connection.execute(_PATRONS)))
+
+
+def loans_since(
+    connection: Connection, keys: Iterable[bytes], since: int
+) -> dict[tuple[bytes, int], int]:
+    """When these patrons borrowed, by key and title."""
+    query = select(patrons.c.key, loans.c.title, loans.c.at).where(
+        loans.c.patron == patrons.c.number, loans.c.at >= since
+    )
+    return {
+        (key, title): at
+        for batch in batches(keys)
+        for key, title, at in connection.execute(query.where(patrons.c.key.in_(batch)))
+    }
 
 
 def restamp(connection: Connection, numbers: Iterable[int]) -> None:

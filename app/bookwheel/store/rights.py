@@ -5,8 +5,9 @@ from contextlib import contextmanager
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, delete, func, select, update
+from sqlalchemy import ColumnElement, Connection, delete, exists, func, select, update
 
+from bookwheel.errors import SettingsError
 from bookwheel.store.database import Database
 from bookwheel.store.patrons import Patron, enroll, find_patrons, forgetting_mark
 from bookwheel.store.state import new_token
@@ -131,9 +132,9 @@ def enforce_retention(database: Database) -> None:
     """Remove what is past its time and, under opt-in, all about patrons who are not listed."""
     settings = database.settings
     with database.write() as connection:
-        connection.execute(delete(events).where(events.c.at < now() - settings.event_days * DAY))
         if settings.retention_days or settings.opt_in:
-            database.lock(connection, "erasure")
+            database.lock(connection, "erasure")  # before any row, as an erasure takes it
+        connection.execute(delete(events).where(events.c.at < now() - settings.event_days * DAY))
         if settings.retention_days:
             oldest = now() - settings.retention_days * DAY
             undated = loans.c.at == UNDATED
@@ -145,6 +146,12 @@ def enforce_retention(database: Database) -> None:
             connection.execute(delete(loans).where(expired))
             connection.execute(delete(events).where(events.c.at < oldest))
         if settings.opt_in:
+            nobody_listed = ~exists().where(patrons.c.consent)
+            if connection.scalar(select(exists(select(loans)) & nobody_listed)):
+                raise SettingsError(
+                    "With opt_in every loan would be deleted, since no patron has opted in. "
+                    "Turn it off, list those who consent, and turn it on again."
+                )
             _scrub(connection, patrons.c.consent.is_(None), _PERSONAL)
     database.flush_erased()
 
