@@ -64,6 +64,7 @@ services:
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?run make env}
     volumes: ["database:/var/lib/postgresql/data"]
     shm_size: 256mb
+    stop_grace_period: 1m # for its last checkpoint
     networks: [stores]
     healthcheck:
       # Over TCP, which the temporary server of the first start does not offer.
