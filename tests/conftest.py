@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 from contextlib import ExitStack
@@ -33,6 +34,10 @@ def pytest_configure():
     os.environ["BOOKWHEEL_CONFIG"] = str(Path(__file__).parent / "support" / "empty.toml")
 
 
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection would go through all the libraries again
+
+
 def pytest_sessionfinish(session):
     reporter = session.config.pluginmanager.get_plugin("terminalreporter")
     if os.environ.get("CI") and reporter and reporter.stats.get("skipped"):
@@ -44,7 +49,7 @@ def pytest_sessionfinish(session):
 def postgres():
     if not postgres_programs():
         pytest.skip("Left out the PostgreSQL suites. To run them: apt-get install postgresql")
-    with Postgres() as server:
+    with Postgres(wal_megabytes=1) as server:  # so that its log fits on a "full disk"
         yield server
 
 
@@ -63,7 +68,7 @@ def sqlite_settings(tmp_path):
 
 @pytest.fixture
 def postgres_settings(tmp_path, postgres, redis):
-    return production(tmp_path / "data", postgres, redis)
+    return production(tmp_path / "data", postgres, redis, postgres.emptied_database())
 
 
 @pytest.fixture(params=["sqlite", "postgres"])

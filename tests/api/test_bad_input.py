@@ -8,9 +8,8 @@ from schemathesis.checks import not_a_server_error
 
 from bookwheel.store.keys import add_key
 from bookwheel.store.status import read_status
+from tests.support.backends import on_postgres, on_sqlite
 from tests.support.running import client, server_process
-
-on_sqlite = pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
 
 
 def assert_problem(reply, status):
@@ -51,7 +50,7 @@ def test_a_header_without_end_is_cut_off(town, tmp_path):
 
 
 @pytest.mark.filterwarnings("ignore::ResourceWarning")
-@pytest.mark.parametrize("settings", ["postgres"], indirect=True)
+@on_postgres
 def test_schemathesis_finds_no_server_error(town, api):
     credentials = {role: add_key(town, role, role) for role in ("catalog", "staff")}
     credentials["patron"] = api.post("/users/mystery-fan-0/tokens").json()["token"]

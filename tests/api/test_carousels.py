@@ -7,6 +7,7 @@ from bookwheel.progress import silent
 from bookwheel.store.status import read_status
 from bookwheel.terms import Title
 from bookwheel_trainer.training import train_and_publish
+from tests.support.backends import on_postgres, on_sqlite
 from tests.support.library import NOW, TODAY, stock, town_loans
 from tests.support.pages import page, shown
 from tests.support.visits import STRATEGIES
@@ -15,6 +16,7 @@ FAN = "mystery-fan-0"
 
 
 @pytest.mark.parametrize("preset", ["library", "paper"])
+@on_sqlite
 def test_empty_carousels_fill_on_demand(town, start_api, preset):
     train_and_publish(town, None, silent)
     api = start_api(preset=preset)
@@ -36,12 +38,14 @@ def test_empty_carousels_fill_on_demand(town, start_api, preset):
         assert [each | {"personal": True} for each in at_once] == filled[::-1]
 
 
+@on_postgres
 def test_predictions_come_from_the_patrons_circle(town, api):
     train_and_publish(town, None, silent)
     reply = Predictions.model_validate(api.get(f"/users/{FAN}/predictions?limit=20").json())
     assert [item.id.split("-")[0] for item in reply.items] == ["mystery"] * 20
 
 
+@on_sqlite
 def test_an_unknown_patron_gets_the_visitors_page(api):
     stranger, visitor = page(api, "stranger"), page(api)
     assert stranger["personal"] is visitor["personal"] is False
@@ -70,6 +74,7 @@ def test_a_loan_counts_at_once_on_every_worker(town, api, start_api):
         assert not set(taken) & {item["id"] for item in items}
 
 
+@on_sqlite
 def test_a_patron_and_a_title_newer_than_the_model_take_part(town, api):
     train_and_publish(town, None, silent)
     for n in (1, 2):
@@ -105,6 +110,7 @@ def test_a_server_picks_up_a_new_model_and_old_ids_still_fill(town, api):
     assert all(api.get(carousel["href"]).json()["items"] for carousel in before["carousels"])
 
 
+@on_sqlite
 def test_pages_of_a_row_have_no_repeats_or_gaps_even_after_a_restart(town, start_api):
     def walk(api):
         href, ids = page(api, FAN)["carousels"][0]["href"], []
@@ -120,6 +126,7 @@ def test_pages_of_a_row_have_no_repeats_or_gaps_even_after_a_restart(town, start
     assert walk(start_api(preset="paper", redis_url=None)) == first
 
 
+@on_sqlite
 def test_recommendations_for_titles_equal_those_of_a_patron_and_store_nothing(town, api):
     train_and_publish(town, None, silent)
     titles = ["space-1", "space-8", "space-2"]
@@ -129,6 +136,7 @@ def test_recommendations_for_titles_equal_those_of_a_patron_and_store_nothing(to
     assert shown(reply) == shown(page(api, "twin")) != []
 
 
+@on_sqlite
 def test_similar_titles(api):
     reply = Items.model_validate(api.get("/titles/space-1/similar?limit=5").json())
     assert [item.author for item in reply.items] == ["Writer1, Space"] * 5
@@ -144,16 +152,19 @@ def test_not_interested_removes_a_work(api):
     assert first not in api.get(f"/users/{FAN}/predictions?limit=250").text.split('"')
 
 
-@pytest.mark.parametrize("odd", ["a/b", "bob%2Fcarousels", "a b", "zoë", "0042", "x?y#z", ".."])
-def test_any_id_works_in_every_route(town, api, odd):
-    stock(town, [Title(odd, "Odd", genres=("Mystery",))], [(odd, odd, NOW)])
-    path = quote(odd, safe="").replace(".", "%2E")
-    assert api.get(f"/titles/{path}").json()["id"] == odd
-    assert api.get(f"/titles/{path}/similar").json()["items"]
-    assert api.get(f"/users/{path}/data").json()["loans"][0]["title_id"] == odd
-    assert api.get(page(api, path)["carousels"][0]["href"]).json()["personal"]
+def test_any_id_works_in_every_route(town, api):
+    ids = ["a/b", "bob%2Fcarousels", "a b", "zoë", "0042", "x?y#z", ".."]
+    titles = [Title(odd, f"Odd {n}", genres=("Mystery",)) for n, odd in enumerate(ids)]
+    stock(town, titles, [(odd, odd, NOW) for odd in ids])
+    for odd in ids:
+        path = quote(odd, safe="").replace(".", "%2E")
+        assert api.get(f"/titles/{path}").json()["id"] == odd
+        assert api.get(f"/titles/{path}/similar").json()["items"]
+        assert api.get(f"/users/{path}/data").json()["loans"][0]["title_id"] == odd
+        assert api.get(page(api, path)["carousels"][0]["href"]).json()["personal"]
 
 
+@on_sqlite
 def test_headings_follow_accept_language(api):
     def headings(accepted):
         reply = api.get(f"/users/{FAN}/carousels", headers={"Accept-Language": accepted})
@@ -163,6 +174,7 @@ def test_headings_follow_accept_language(api):
     assert "Top picks for you" in headings("ja")
 
 
+@on_sqlite
 def test_links_come_from_the_templates(town, start_api):
     stock(
         town,

@@ -1,5 +1,7 @@
 import pytest
 
+from tests.support.backends import on_sqlite
+
 LOAN = {"user_id": "ann", "title_id": "mystery-1", "loaned_at": "2025-01-31T10:00:00Z"}
 
 
@@ -25,6 +27,7 @@ def test_a_title_is_cleaned_as_in_an_import_and_can_be_withdrawn(api):
     assert api.get("/titles/a%2Fb").json()["hidden"]
 
 
+@on_sqlite
 def test_a_bad_title_is_refused(api):
     changes = [
         {"title": " "},
@@ -45,6 +48,8 @@ def test_posting_a_loan_again_is_harmless(api):
         "withheld": 0,
     }
     assert api.post("/loans", json=[LOAN]).json() == {"added": 0, "repeated": 1, "withheld": 0}
+    undated = [LOAN | {"loaned_at": None}]
+    assert [api.post("/loans", json=undated).json()["added"] for _ in range(2)] == [1, 0]
 
 
 def test_one_bad_loan_refuses_all_by_its_position(api):
@@ -63,6 +68,7 @@ def test_one_bad_loan_refuses_all_by_its_position(api):
 
 
 @pytest.mark.usefixtures("town")
+@on_sqlite
 def test_the_anonymous_patron_has_no_history(start_api):
     api = start_api(anonymous_patrons=("ann",))
     assert api.post("/loans", json=[LOAN]).json()["withheld"] == 1

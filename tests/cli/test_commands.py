@@ -27,6 +27,8 @@ def test_keys_and_status_on_an_empty_database(settings):
         (["status"], {"preset": "best"}, "preset"),
         (["status"], {"page__row_lenght": "9"}, "row_lenght"),
         (["status"], {"secret": "short"}, "secret"),
+        (["status"], {"retention_day": "30"}, "Write BOOKWHEEL_RETENTION_DAYS"),
+        (["status"], {"optin": "true"}, "Write BOOKWHEEL_OPT_IN"),
         (["status"], {"database_url": "mysql://x"}, "postgresql://"),
         (["status"], {"database_url": "postgresql://127.0.0.1/x"}, "BOOKWHEEL_SECRET"),
         (["status"], {"config": "missing.toml"}, "missing.toml"),
@@ -58,7 +60,7 @@ def test_help_status_and_the_server_load_no_heavy_library(sqlite_settings):
         return {line.rpartition("|")[2].strip() for line in lines.splitlines()}
 
     heavy = {"torch", "scipy", "matplotlib", "numpy", "fastapi", "alembic"}
-    bookwheel(sqlite_settings, "status")
+    bookwheel(sqlite_settings, "status", key="another program's", url="also")
     assert loaded("-m", "bookwheel", "--help") & (heavy | {"sqlalchemy", "pydantic"}) == set()
     assert loaded("-m", "bookwheel", "status") & heavy == set()
     assert loaded("-c", "import bookwheel.api.server") & heavy == {"numpy", "fastapi"}

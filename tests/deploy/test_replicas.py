@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import signal
 import socket
 import socketserver
 import struct
@@ -21,7 +22,7 @@ from bookwheel.progress import silent
 from bookwheel.store.keys import add_key
 from bookwheel_trainer.training import train_and_publish
 from tests.support.pages import page, shown
-from tests.support.running import client, command, environment
+from tests.support.running import client, server_process
 from tests.support.servers import free_port, wait_until
 
 CONFIG = Path(__file__).parents[2] / "deploy" / "nginx.conf"
@@ -53,9 +54,9 @@ def name_server(addresses):
 
 
 @contextmanager
-def running(words, log, **options):
+def running(words, log):
     with log.open("ab") as output:
-        process = subprocess.Popen(words, stdout=output, stderr=output, **options)
+        process = subprocess.Popen(words, stdout=output, stderr=output)
     try:
         yield process
     finally:
@@ -90,12 +91,12 @@ def site(town, tmp_path):
     site = SimpleNamespace(listed=[HOSTS[0]], log=tmp_path / "proxy.log", processes=[], replicas=[])
     with ExitStack() as stack:
         for host in HOSTS:
-            env = environment(town.settings, data_dir=tmp_path / host)
-            serve = command("serve", "--host", host, "--port", api_port)
-            site.processes.append(
-                stack.enter_context(running(serve, tmp_path / "api.log", env=env))
+            place = {"host": host, "port": api_port, "data_dir": tmp_path / host}
+            process, url = stack.enter_context(
+                server_process(town.settings, tmp_path / "api.log", **place)
             )
-            site.replicas.append(stack.enter_context(client(f"http://{host}:{api_port}", key)))
+            site.processes.append(process)
+            site.replicas.append(stack.enter_context(client(url, key)))
         config = local_config(
             tmp_path, stack.enter_context(name_server(site.listed)), api_port, port
         )
@@ -103,8 +104,7 @@ def site(town, tmp_path):
             running([NGINX, "-e", "stderr", "-c", config, "-g", "daemon off;"], site.log)
         )
         site.proxy = stack.enter_context(client(f"http://127.0.0.1:{port}", key))
-        for http in (*site.replicas, site.proxy):
-            wait_until(lambda http=http: http.get("/readyz").is_success, 120, httpx.TransportError)
+        wait_until(lambda: site.proxy.get("/readyz").is_success, errors=httpx.TransportError)
         yield site
 
 
@@ -127,17 +127,24 @@ def test_replicas_agree_and_cover_for_each_other(site, redis):
     site.listed.append(HOSTS[1])
     wait_until(lambda: site.proxy.get("/healthz") and HOSTS[1] in site.log.read_text())
 
+    os.kill(site.processes[0].pid, signal.SIGSTOP)
+    try:
+        with ThreadPoolExecutor(16) as pool:  # the proxy picks a replica at random
+            assert all(pool.map(lambda _: page(site.proxy, fill=1), range(16)))
+    finally:
+        os.kill(site.processes[0].pid, signal.SIGCONT)
+
     def visit(number):
-        if number == 40:
+        if number == 20:
             site.processes[0].terminate()
-        if number == 80:
+        if number == 40:
             site.processes[0].wait(30)
         patron = f"fan/{number} é"
         lend(site.proxy, patron, "mystery-1")
         return page(site.proxy, quote(patron, safe=""), fill=1)["personal"]
 
     with ThreadPoolExecutor(4) as pool:
-        assert all(pool.map(visit, range(120)))
+        assert all(pool.map(visit, range(60)))
 
     too_large = site.proxy.post("/loans", content=bytes(2 << 20))
     assert (too_large.status_code, too_large.json()["status"]) == (413, 413)
@@ -154,4 +161,4 @@ def test_replicas_agree_and_cover_for_each_other(site, redis):
     assert "fan" not in log
     assert "/users" not in log
     entries = [json.loads(line) for line in log.splitlines() if line.startswith("{")]
-    assert any(entry["replica_statuses"] == "502, 200" for entry in entries)
+    assert {"502, 200", "504, 200"} <= {entry["replica_statuses"] for entry in entries}

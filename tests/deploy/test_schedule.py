@@ -1,7 +1,7 @@
-"""The trainer's schedule, with a `sleep` that notes how long it was asked for and returns."""
+"""The trainer's schedule, with a `sleep` that notes its time and returns, and a failing `train`."""
 
+import shlex
 import subprocess
-import sys
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -9,7 +9,7 @@ import pytest
 
 from bookwheel.progress import silent
 from bookwheel_trainer.training import train_and_publish
-from tests.support.running import environment
+from tests.support.running import command, environment
 
 SCRIPT = Path(__file__).parents[2] / "deploy" / "train_daily.sh"
 
@@ -25,22 +25,26 @@ def run_schedule(settings, folder, at, nights):
     (folder / "sleep").write_text(
         f"#!/bin/sh\necho $1 >>{sleeps}\n[ $(wc -l <{sleeps}) -le {nights} ]"
     )
-    (folder / "sleep").chmod(0o700)
+    (folder / "bookwheel").write_text(
+        f'#!/bin/sh\n[ $1 != train ] && exec {shlex.join(command())} "$@"'
+    )
+    for program in ("sleep", "bookwheel"):
+        (folder / program).chmod(0o700)
     env = environment(settings) | {"TRAIN_AT": at}
-    env["PATH"] = f"{folder}:{Path(sys.executable).parent}:{env['PATH']}"
+    env["PATH"] = f"{folder}:{env['PATH']}"
     result = subprocess.run([SCRIPT], env=env, capture_output=True, text=True, timeout=120)
     return result.stderr, [int(seconds) for seconds in sleeps.read_text().split()]
 
 
-def test_an_empty_database_does_not_end_the_schedule(settings, tmp_path):
+def test_a_failed_training_does_not_end_the_schedule(settings, tmp_path):
     at = datetime.now(UTC) + timedelta(hours=2)
     log, sleeps = run_schedule(settings, tmp_path, f"{at:%H:%M}", nights=1)
-    assert log.count("Import more loans") == 2
+    assert log.count("No new model") == 2
     assert sleeps == [pytest.approx(2 * 3_600, abs=180)] * 2
 
 
 def test_a_restart_keeps_the_model_and_waits_for_tomorrow(town, tmp_path):
-    train_and_publish(town, "lightgcn", silent)
+    train_and_publish(town, "popular", silent)
     at = datetime.now(UTC) - timedelta(hours=1)
     log, sleeps = run_schedule(town.settings, tmp_path, f"{at:%H:%M}", nights=0)
     assert log == f"Next training at {at:%H:%M}:00 UTC.\n"

@@ -5,11 +5,12 @@ from contextlib import contextmanager
 
 import pytest
 
+from tests.support.backends import on_postgres
 from tests.support.library import TODAY
 from tests.support.pages import page, shown
 from tests.support.servers import wait_until
 
-pytestmark = pytest.mark.parametrize("settings", ["postgres"], indirect=True)
+pytestmark = on_postgres
 
 FAN = "mystery-fan-0"
 
@@ -54,35 +55,35 @@ def holding_garbage(redis):
 
 
 @pytest.mark.parametrize("fault", [down, frozen, full, holding_garbage])
-def test_redis_fails_and_the_replies_stay_the_same(api, own_redis, fault):
-    own_redis.command("FLUSHALL")
+def test_redis_fails_and_the_replies_stay_the_same(api, redis, fault):
+    redis.command("FLUSHALL")
     before = page(api, FAN), page(api)
-    with fault(own_redis):
+    with fault(redis):
         assert api.get(f"/users/{FAN}/carousels?fill=8").elapsed.total_seconds() < 1
         assert (page(api, FAN), page(api)) == before
-    own_redis.command("FLUSHALL")
-    assert wait_until(lambda: page(api, FAN) == before[0] and own_redis.command("DBSIZE"))
-    assert all(own_redis.command("TTL", key) > 0 for key in own_redis.command("KEYS", "*"))
+    redis.command("FLUSHALL")
+    assert wait_until(lambda: page(api, FAN) == before[0] and redis.command("DBSIZE"))
+    assert all(redis.command("TTL", key) > 0 for key in redis.command("KEYS", "*"))
 
 
-def test_redis_comes_back_with_old_keys(api, own_redis):
+def test_redis_comes_back_with_old_keys(api, redis):
     taken = shown(page(api, FAN))[0]
-    own_redis.command("SAVE")
-    with down(own_redis):
+    redis.command("SAVE")
+    with down(redis):
         api.post("/loans", json=[{"user_id": FAN, "title_id": taken}])
-    (own_redis.folder / "dump.rdb").unlink()
-    assert own_redis.command("DBSIZE")
+    (redis.folder / "dump.rdb").unlink()
+    assert redis.command("DBSIZE")
     assert taken not in shown(page(api, FAN))
 
 
 @pytest.mark.parametrize("fault", [down, frozen])
-def test_postgres_fails(api, own_postgres, fault):
+def test_postgres_fails(api, postgres, fault):
     loan = {"user_id": FAN, "title_id": "space-1"}
     assert api.post("/loans", json=[loan]).status_code == 200
     for_visitors, for_children = page(api), page(api, audience="child")
     row = page(api, FAN)["carousels"][0]
 
-    with fault(own_postgres), ThreadPoolExecutor(20) as pool:
+    with fault(postgres), ThreadPoolExecutor(20) as pool:
         reads = [pool.submit(api.get, f"/users/{FAN}/carousels") for _ in range(18)]
         write = pool.submit(api.post, "/loans", json=[loan | {"title_id": "space-2"}])
         assert api.get("/healthz").elapsed.total_seconds() < 1.5
@@ -103,10 +104,10 @@ def test_postgres_fails(api, own_postgres, fault):
     assert borrowed[-1] == "space-1"
 
 
-def test_no_request_fails_after_a_restart_of_postgres(api, own_postgres):
+def test_no_request_fails_after_a_restart_of_postgres(api, postgres):
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(lambda n: page(api, f"space-fan-{n}"), range(8)))
-    with down(own_postgres):
+    with down(postgres):
         pass
     assert page(api, FAN)["personal"]
     assert api.post("/loans", json=[{"user_id": FAN, "title_id": "space-1"}]).status_code == 200

@@ -1,5 +1,6 @@
 import base64
 import re
+import shutil
 import time
 
 import jwt
@@ -9,6 +10,7 @@ from bookwheel.errors import SettingsError
 from bookwheel.settings import Settings
 from bookwheel.store.keys import add_key, revoke_key
 from bookwheel.store.opening import open_database
+from tests.support.backends import on_sqlite
 from tests.support.pages import page, shown
 from tests.support.running import client
 
@@ -27,6 +29,7 @@ def token_for(api, user=FAN, **body):
     return api.post(f"/users/{user}/tokens", json=body).json()["token"]
 
 
+@on_sqlite
 def test_every_route_with_no_credential_and_each_wrong_one(town, api):
     signing_key = town.secret.derive("token")
     claims = {"sub": "00" * 16, "aud": "bookwheel:patron", "exp": time.time() + 60, "readers": None}
@@ -67,6 +70,17 @@ def test_every_route_with_no_credential_and_each_wrong_one(town, api):
                 assert "no-store" in reply.headers["cache-control"]
 
 
+@on_sqlite
+def test_keys_count_at_once_even_while_a_replica_cannot_reload(town, api):
+    arrays = town.settings.data_dir / "arrays"
+    shutil.rmtree(arrays)
+    arrays.touch()  # as good as a full disk
+    with client(api.base_url, add_key(town, "new", "catalog")) as new:
+        revoke_key(town, "tests")
+        assert [each.get("/titles/space-1").status_code for each in (api, new)] == [401, 200]
+
+
+@on_sqlite
 def test_a_token_opens_its_patrons_page_and_hides_their_id(api):
     token = token_for(api)
     assert FAN.encode() not in base64.urlsafe_b64decode(token.split(".")[1] + "==")
@@ -79,6 +93,7 @@ def test_a_token_opens_its_patrons_page_and_hides_their_id(api):
         assert browser.post("/events", json=[event]).status_code == 403
 
 
+@on_sqlite
 def test_a_carousel_id_opens_only_for_its_patron(api):
     row = page(api, FAN)["carousels"][0]["id"]
     assert api.get(f"/users/{FAN}/carousels/{row}").status_code == 200
@@ -86,12 +101,14 @@ def test_a_carousel_id_opens_only_for_its_patron(api):
     assert api.get(f"/carousels/{row}").status_code == 404
 
 
+@on_sqlite
 def test_a_tokens_audience_cannot_be_overruled(api):
     with client(api.base_url, token_for(api, audience="child")) as browser:
         reply = browser.get("/me/carousels?fill=100&audience=adult").json()
     assert set(shown(reply, "audience")) == {"child"}
 
 
+@on_sqlite
 def test_tokens_are_limited_by_patron_and_keys_only_on_request(town, start_api):
     api = start_api(token_requests_per_minute=3)
     with (
@@ -105,6 +122,7 @@ def test_tokens_are_limited_by_patron_and_keys_only_on_request(town, start_api):
     assert [limited.get("/titles/space-1").status_code for _ in range(2)] == [200, 429]
 
 
+@on_sqlite
 def test_origins_are_an_allow_list(town, start_api):
     def allowed(api, origin):
         return api.get("/carousels", headers={"Origin": origin}).headers.get(

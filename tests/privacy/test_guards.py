@@ -14,6 +14,7 @@ from bookwheel.terms import DAY, UNDATED, Title
 from bookwheel_trainer.dataset import Dataset
 from bookwheel_trainer.models.names import trainer_named
 from bookwheel_trainer.training import train_and_publish
+from tests.support.backends import on_sqlite
 from tests.support.library import NOW, TODAY, collect, stock, town_loans, town_titles
 from tests.support.pages import page, shown
 from tests.support.random_libraries import random_library
@@ -39,7 +40,7 @@ def audiences_on_every_route(api, user, borrowed, **stated):
 
 
 @pytest.mark.parametrize("seed", [0, 2, 5, 9, 11, 12])
-@pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
+@on_sqlite
 def test_no_title_outside_the_patrons_audience_on_any_route(database, start_api, seed):
     titles, loans = random_library(seed, editions=True, size=150)
     draw = random.Random(seed)
@@ -144,7 +145,7 @@ def test_one_loan_does_not_make_a_subject_row():
     assert ("Boats",) not in [row.values for row in propose(visit)]
 
 
-@pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
+@on_sqlite
 def test_public_routes_change_only_when_five_patrons_stand_behind_it(town, start_api):
     api = start_api()
 

@@ -13,8 +13,10 @@ from bookwheel.store.opening import open_database
 from bookwheel.store.status import read_status
 from bookwheel.terms import DAY, UNDATED, Loan, now
 from bookwheel_trainer.training import train_and_publish
+from tests.support.backends import on_sqlite
 from tests.support.library import NOW, stock, town_loans
 from tests.support.pages import page, shown
+from tests.support.running import bookwheel
 from tests.support.servers import wait_until
 
 FAN = "mystery-fan-0"
@@ -31,7 +33,7 @@ def erase(database, user=FAN):
 
 
 def test_export_and_erasure_cover_everything(town, api):
-    train_and_publish(town, None, silent)
+    train_and_publish(town, "ibcf", silent)
     events = [
         {"type": kind, "user_id": FAN, "title_id": "space-1"}
         for kind in ("click", "not_interested")
@@ -71,7 +73,7 @@ def test_a_loan_posted_after_erasure_counts(api):
 
 
 def test_a_forgotten_loan_stays_forgotten(town, api):
-    train_and_publish(town, None, silent)
+    train_and_publish(town, "ibcf", silent)
     title = api.get(f"/users/{FAN}/data").json()["loans"][-1]["title_id"]
     assert api.delete(f"/users/{FAN}/loans/{title}").status_code == 204
     stock(town, [], town_loans())
@@ -108,6 +110,12 @@ def test_under_opt_in_only_listed_patrons_are_kept(town, api, start_api):
         assert connection.scalar(select(func.count()).select_from(tables.patrons)) == 80
 
 
+def test_opt_in_with_nobody_listed_deletes_nothing(town):
+    run = bookwheel(town.settings, "train", check=False, opt_in=True)
+    assert "no patron has opted in" in run.stderr
+    assert read_status(town)["loans"] == 800
+
+
 def test_retention_removes_old_loans_and_does_not_take_them_back(town):
     stock(town, [], [(FAN, "space-1", now() - 29 * DAY), (FAN, "space-2", UNDATED)])
     with open_database(town.settings.model_copy(update={"retention_days": 30})) as strict:
@@ -121,7 +129,7 @@ def test_erasure_during_training(town, api):
         if step == "Publishing":
             erase(town)
 
-    train_and_publish(town, None, erase_before_publishing)
+    train_and_publish(town, "ibcf", erase_before_publishing)
     assert held(api) == {}
     assert held(api, "mystery-fan-1")["predictions"] == 1
 
@@ -164,7 +172,7 @@ def test_erasure_while_a_page_is_being_cached(town, api, monkeypatch):
     assert not page(api, FAN)["personal"]
 
 
-@pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
+@on_sqlite
 def test_sqlite_keeps_no_erased_bytes(town, api):
     odd_time = NOW + 0x1234567
     stock(town, [], [(FAN, "space-1", odd_time)])

@@ -56,6 +56,13 @@ def town_loans():
     ]
 
 
+def loans_file(folder, count):
+    """An export of new patrons' loans, fifty each."""
+    rows = (f"new-{n // 50},space-{n % 50},2025-01-01\n" for n in range(count))
+    (folder / "loans.csv").write_text("user_id,title_id,loaned_at\n" + "".join(rows))
+    return folder / "loans.csv"
+
+
 def stock(database, titles=(), loans=()):
     """Store titles, and loans given as (user id, title id, time)."""
     with database.write() as connection:

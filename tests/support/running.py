@@ -5,11 +5,14 @@ import subprocess
 import sys
 import threading
 from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import httpx
 import uvicorn
 
 from bookwheel.settings import Settings
+from tests.support.forks import Fork
 from tests.support.servers import free_port, wait_until
 
 
@@ -35,11 +38,11 @@ def client(url, credential=None):
     return httpx.Client(base_url=url, headers=headers, timeout=30, trust_env=False, verify=False)
 
 
-def production(folder, postgres, redis=None):
-    """Settings for a new, empty database on these servers."""
+def production(folder, postgres, redis=None, url=None):
+    """Settings for these servers and, without a `url`, a new database."""
     return Settings(
         data_dir=folder,
-        database_url=postgres.new_database(),
+        database_url=url or postgres.new_database(),
         redis_url=redis and redis.url,
         secret="a secret for the tests alone",
     )
@@ -60,23 +63,33 @@ def command(*words):
     return [sys.executable, "-m", "bookwheel", *map(str, words)]
 
 
+def launch(settings, words, stdout, stderr, **more):
+    """Start the command line, with its output added to two files. Benchmarks get no head start."""
+    variables = environment(settings, **more)
+    if "PYTEST_CURRENT_TEST" in os.environ:
+        return Fork(words, variables, stdout, stderr)
+    with stdout.open("ab") as out, stderr.open("ab") as err:
+        return subprocess.Popen(command(*words), env=variables, stdout=out, stderr=err)
+
+
 def bookwheel(settings, *words, check=True, **more):
     """Run the command line to its end."""
-    options = {"env": environment(settings, **more), "capture_output": True, "text": True}
-    result = subprocess.run(command(*words), **options)
+    with TemporaryDirectory() as folder:
+        files = Path(folder, "stdout"), Path(folder, "stderr")
+        status = launch(settings, words, *files, **more).wait()
+        result = subprocess.CompletedProcess(command(*words), status, *map(Path.read_text, files))
     assert "Traceback" not in result.stderr, result.stderr
     assert not check or result.returncode == 0, result.stderr
     return result
 
 
 @contextmanager
-def server_process(settings, log, *words, **more):
+def server_process(settings, log, *words, host="127.0.0.1", port=None, **more):
     """`bookwheel serve`, with its output in the file `log`. Gives the process and its address."""
-    port = free_port()
-    url = f"http://127.0.0.1:{port}"
-    with log.open("ab") as output, client(url) as http:
-        options = {"env": environment(settings, **more), "stdout": output, "stderr": output}
-        process = subprocess.Popen(command("serve", "--port", port, *words), **options)
+    port = port or free_port()
+    url, words = f"http://{host}:{port}", ("serve", "--host", host, "--port", port, *words)
+    with client(url) as http:
+        process = launch(settings, words, log, log, **more)
         try:
             wait_until(
                 lambda: process.poll() is not None or http.get("/readyz"), 600, httpx.TransportError

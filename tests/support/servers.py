@@ -8,6 +8,7 @@ import subprocess
 import tempfile
 import time
 import uuid
+from contextlib import suppress
 from pathlib import Path
 
 import psycopg
@@ -68,7 +69,8 @@ class _Server:
         self.process.send_signal(number)
         found = subprocess.run(["pgrep", "-P", str(self.process.pid)], capture_output=True)
         for child in found.stdout.split():
-            subprocess.run(["kill", f"-{int(number)}", child], stderr=subprocess.DEVNULL)
+            with suppress(ProcessLookupError):
+                os.kill(int(child), number)
 
     def freeze(self):
         self.signal(signal.SIGSTOP)
@@ -86,7 +88,7 @@ class _Server:
 class Postgres(_Server):
     stop_signal = signal.SIGQUIT  # no checkpoint: the next start recovers as after a crash
 
-    def __init__(self, *options):
+    def __init__(self, *options, wal_megabytes=16):
         super().__init__()
         self.options = options or ("fsync=off",)
         if os.geteuid() == 0:  # initdb refuses root
@@ -94,26 +96,40 @@ class Postgres(_Server):
             shutil.chown(self.folder, self.user)
         initdb = postgres_programs() / "initdb"
         options = ("-U", "bookwheel", "-A", "trust", "-E", "UTF8", "--locale=C", "--no-sync")
-        assert self._launch(initdb, "-D", "data", *options).wait() == 0
+        assert (
+            self._launch(initdb, "-D", "data", *options, f"--wal-segsize={wal_megabytes}").wait()
+            == 0
+        )
 
-    def start(self):
+    def start(self, largest_file=None):
+        """A write past `largest_file` bytes fails, as on a full disk."""
         options = ("listen_addresses=127.0.0.1", "unix_socket_directories=", *self.options)
         flags = [word for option in options for word in ("-c", option)]
+        limit = ("prlimit", f"--fsize={largest_file}") if largest_file else ()
         self.process = self._launch(
-            postgres_programs() / "postgres", "-D", "data", "-p", self.port, *flags
+            *limit, postgres_programs() / "postgres", "-D", "data", "-p", self.port, *flags
         )
         wait_until(lambda: self.execute("SELECT 1") or True, errors=psycopg.OperationalError)
 
     def url(self, name="postgres"):
         return f"postgresql://bookwheel@127.0.0.1:{self.port}/{name}"
 
+    def emptied_database(self):
+        """Always the same one, since making a database copies hundreds of files."""
+        self.execute(
+            "SELECT pg_terminate_backend(pid) FROM pg_stat_activity "
+            "WHERE datname = 'postgres' AND pid <> pg_backend_pid(); "
+            "DROP SCHEMA public CASCADE; CREATE SCHEMA public"
+        )
+        return self.url()
+
     def execute(self, statement):
         with psycopg.connect(self.url(), autocommit=True) as connection:
             connection.execute(statement)
 
-    def new_database(self):
+    def new_database(self, options=""):
         name = f"test_{uuid.uuid4().hex}"
-        self.execute(f"CREATE DATABASE {name}")
+        self.execute(f"CREATE DATABASE {name} {options}")
         return self.url(name)
 
 
