@@ -1,23 +1,23 @@
 """Each task of the console, in Chromium, behind a proxy that serves it under a sub-path."""
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 from starlette.responses import Response
 
 from bookwheel.api.app import create_app
 from bookwheel.engine.arms import Design
+from bookwheel.engine.editing import Edit
 from bookwheel.service import experiments
-from bookwheel.service.staff import read_curation
+from bookwheel.service.staff import edit_curation, read_curation
 from bookwheel.store.keys import add_key, revoke_key
 from bookwheel.terms import Title
 from tests.staff.activity import publish_untrained, record_visits, running
 from tests.support.library import stock
 from tests.support.running import serving
+from tests.widget.tabs import Tabs, overflows, violations
 
 PREFIX = "/library/suggestions"
 MARKUP = '<img src=x onerror="alert(1)"> & <b>bold</b>'
-WCAG = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]}
 PHONE = {"width": 320, "height": 640}
 
 
@@ -61,9 +61,8 @@ class Console:
         expect(self.page.get_by_role("alert").last).to_contain_text(text)
 
     def audit(self):
-        results = Axe().run(self.page, options=WCAG | {"resultTypes": ["violations"]})
-        assert not results.violations_count, results.generate_report()
-        assert self.page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+        assert violations(self.page) == []
+        assert not overflows(self.page)
 
 
 @pytest.fixture
@@ -71,20 +70,20 @@ def settings(sqlite_settings):
     return sqlite_settings
 
 
+@pytest.fixture(scope="module")
+def tabs(browser):
+    return Tabs(browser)
+
+
 @pytest.fixture
-def console(browser, town):
-    """Fails a test in which a script threw, the policy was breached or a request left the path."""
-    key, faults = add_key(town, "desk", "staff"), []
-    with serving(behind_proxy(create_app(town.settings))) as url, browser.new_context() as context:
-        context.set_default_timeout(15_000)
-        expect.set_options(timeout=15_000)
-        page = context.new_page()
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("console", lambda line: "Policy" in line.text and faults.append(line.text))
-        ours = (url + PREFIX, "blob:")
-        page.on("request", lambda sent: sent.url.startswith(ours) or faults.append(sent.url))
+def console(tabs, town):
+    """Also fails a test in which a request left the path."""
+    key, page = add_key(town, "desk", "staff"), tabs.lend(1_280, 720)
+    with serving(behind_proxy(create_app(town.settings))) as url:
         yield Console(page, url + PREFIX, key)
-    assert not faults
+        strays = [r.url for r in page.sent if not r.url.startswith((url + PREFIX, "blob:"))]
+        tabs.take_back()
+    assert not strays
 
 
 def test_signing_in_and_out(console, town):
@@ -172,19 +171,20 @@ def test_events_are_added_and_a_colleagues_edit_is_not_lost(console, town):
     console.audit()
 
     console.press("Edit Robot week")
-    colleague = Console(page.context.new_page(), console.url, console.key)
-    colleague.open("Events")
-    colleague.press("Edit Robot week")
-    colleague.fill({"Subjects": "Mars"})
-    colleague.press("Save")
-    colleague.says("Saved")
+    ours = read_curation(town).events[-1]
+    theirs = ours.model_copy(update={"subjects": ("Robots", "Mars")})
+    edit_curation(town, Edit(remove={"events": [ours]}, add={"events": [theirs]}))
     console.fill({"Heading": "Robot fortnight"})
     console.press("Save")
     console.complains("Someone else has changed")
     expect(page.get_by_label("Heading", exact=True)).to_have_value("Robot fortnight")
     console.press("Cancel")
     expect(page.get_by_text("Robots · Mars")).to_be_visible()
-    assert read_curation(town).events[-1].subjects == ("Robots", "Mars")
+    console.press("Edit Robot week")
+    console.fill({"Subjects": "Starships"})
+    console.press("Save")
+    console.says("Saved")
+    assert read_curation(town).events[-1].subjects == ("Robots", "Mars", "Starships")
 
 
 def test_blocking_renaming_and_sensitive_terms_in_the_dark(console, town):

@@ -3,13 +3,11 @@
 from html import escape
 
 import httpx
-from axe_playwright_python.sync_playwright import Axe
 from fastapi import FastAPI, Request, Response
 from fastapi.responses import HTMLResponse, JSONResponse
 
 from tests.support.library import TODAY
 
-WCAG_22_AA = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]
 STYLES = """
 :root { color-scheme: light dark; font-family: sans-serif }
 body { margin: 16px; color: light-dark(#333, #ddd); background: light-dark(#fff, #181818) }
@@ -74,16 +72,6 @@ class Site:
             )
         kind = reply.headers.get("content-type")
         return Response(reply.content, reply.status_code, media_type=kind)
-
-
-def violations(page):
-    options = {"runOnly": WCAG_22_AA, "resultTypes": ["violations"], "preload": 0}
-    found = Axe().run(page, options=options).response["violations"]
-    return [(rule["id"], [node["html"] for node in rule["nodes"][:3]]) for rule in found]
-
-
-def overflows(page):
-    return page.evaluate("document.documentElement.scrollWidth > innerWidth")
 
 
 def headings(page):

@@ -1,5 +1,3 @@
-from contextlib import ExitStack
-
 import pytest
 from playwright.sync_api import expect
 
@@ -10,8 +8,7 @@ from bookwheel.store.opening import open_database
 from tests.support.library import stock, town_loans, town_titles
 from tests.support.running import client, serving
 from tests.widget.catalog_site import Site
-
-expect.set_options(timeout=20_000)
+from tests.widget.tabs import Tabs
 
 
 @pytest.fixture(scope="module")
@@ -37,24 +34,15 @@ def site(running_site):
     return running_site
 
 
+@pytest.fixture(scope="module")
+def tabs(browser):
+    return Tabs(browser)
+
+
 @pytest.fixture
-def new_page(browser):
-    """Open tabs that list their requests in `sent`. A script error or a breach of policy fails."""
-    faults = []
-    with ExitStack() as stack:
-
-        def start(width=900, height=600, **options):
-            options = {"reduced_motion": "reduce", "locale": "en-GB"} | options
-            viewport = {"width": width, "height": height}
-            page = stack.enter_context(browser.new_context(viewport=viewport, **options)).new_page()
-            page.sent = []
-            page.on("request", lambda request: page.sent.append(request))
-            page.on("pageerror", lambda error: faults.append(error))
-            page.on("console", lambda line: "Security Policy" in line.text and faults.append(line))
-            return page
-
-        yield start
-    assert not faults
+def new_page(tabs):
+    yield tabs.lend
+    tabs.take_back()
 
 
 @pytest.fixture

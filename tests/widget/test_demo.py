@@ -12,7 +12,8 @@ from playwright.sync_api import expect
 from bookwheel.sample.library import READERS
 from tests.support.running import bookwheel, client, command
 from tests.support.servers import free_port, wait_until
-from tests.widget.catalog_site import headings, overflows, violations
+from tests.widget.catalog_site import headings
+from tests.widget.tabs import overflows, violations
 
 
 @pytest.fixture(scope="module")

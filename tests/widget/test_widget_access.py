@@ -5,7 +5,8 @@ from playwright.sync_api import expect
 
 from bookwheel.engine.phrases import LOCALES
 from tests.support.library import TODAY
-from tests.widget.catalog_site import headings, overflows, row_titles, violations
+from tests.widget.catalog_site import headings, row_titles
+from tests.widget.tabs import overflows, violations
 
 SKIP = {
     "en": "Skip this row",
@@ -70,7 +71,6 @@ def test_right_to_left(visit):
 def test_no_wcag_violation(site, visit, new_page, screen):
     site.patron = "mystery-fan-1"
     page = new_page(**screen)
-    page.clock.install()
     visit(page, token_url="/token", explain="", lang="de", rows=2)
     page.get_by_role("button", name="Kein Interesse").nth(1).click()
     assert violations(page) == []
@@ -93,7 +93,7 @@ def test_a_card_is_named_by_title_and_author_in_its_own_language(site, visit):
 
 
 def test_every_language_by_attribute(site, visit, new_page):
-    page = visit(new_page(locale="fr-BE"))
+    page = visit(new_page(locale="nl-BE"))
     for locale in LOCALES:
         page.locator("bookwheel-carousels").evaluate("(it, lang) => { it.lang = lang }", locale)
         expect(page.locator(".rows")).to_have_attribute("lang", locale)

@@ -22,11 +22,7 @@ def reported(site, kind):
 
 @pytest.fixture
 def timed_page(new_page):
-    """A tab whose timers run only when the test lets time pass."""
-    page = new_page()
-    page.clock.install(time=datetime.now(UTC) - timedelta(minutes=1))
-    page.clock.pause_at(datetime.now(UTC))
-    return page
+    return new_page(timed=True)
 
 
 def let_pass(page, milliseconds):
