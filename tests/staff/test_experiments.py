@@ -54,6 +54,7 @@ def test_assignment_is_stable_and_the_same_on_every_server(town, api, staff, sta
     assert "earlier experiment" in start(staff, expected=409).text
 
 
+@pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
 def test_the_guards_hold_in_an_arm_with_the_papers_preset(town, staff, start_api):
     fits = {"author": "Doe, Jo", "subjects": ("Divorce",), "audience": "child", "language": "en"}
     changes = {"adult": {"audience": "adult"}, "spanish": {"language": "es"}}
@@ -123,8 +124,8 @@ def test_an_evening_click_west_of_greenwich_meets_that_days_loan(town, api, staf
 
 def test_adopting_the_winner_changes_what_everyone_gets(town, api, staff, monkeypatch):
     publish_untrained(town, "blend", live=True)
-    train_and_publish(town, "lightgcn", silent, standby=True)
-    start(staff, arms=[ARMS[0], ARMS[1] | {"model": "lightgcn"}])
+    train_and_publish(town, "ubcf", silent, standby=True)
+    start(staff, arms=[ARMS[0], ARMS[1] | {"model": "ubcf"}])
     in_arm = FANS[strategies(api).index("novelty")]
     during = shown(page(api, in_arm))
     assert staff.post("/staff/experiments/trial/adopt", json={}).status_code == 409
@@ -135,7 +136,7 @@ def test_adopting_the_winner_changes_what_everyone_gets(town, api, staff, monkey
     assert results["verdict"]["winner"] == "fresh"
     assert staff.post("/staff/experiments/trial/adopt", json={}).json()["name"] == "fresh"
     assert running(town) is None
-    assert read_status(town)["model"]["name"] == "lightgcn"
+    assert read_status(town)["model"]["name"] == "ubcf"
     assert set(strategies(api, [*FANS, None])) == {"novelty"}
     assert set(shown(page(api, in_arm))) == set(during)
 
@@ -152,7 +153,7 @@ def test_the_command_line(town, settings, tmp_path):
     refused = run("start", "trial", "--arm", "a", "--arm", "b,strategy=newest", check=False)
     assert refused.returncode == 1
     assert "'novelty'" in refused.stderr
-    run("start", "trial", "--arm", "a", "--arm", "b, strategy=novelty")
+    run("start", "trial", "--arm", "a", "--arm", "b, strategy = novelty")
     record_visits(town, {"a": 0.1, "b": 0.2})
     report = run("results", "trial", "--plot", tmp_path / "plot.PNG").stdout
     assert report.startswith("“b” wins")

@@ -4,6 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from bookwheel.engine.catalog import Kind
+from bookwheel.engine.curation import Curation
+from bookwheel.engine.editing import Edit
 from bookwheel.engine.search import find_headings, find_titles
 from bookwheel.terms import Title
 from tests.support.library import TODAY, collect
@@ -24,6 +26,7 @@ def rows(api, user=None, **choices):
     return {row["title"]: row for row in page(api, user, **choices)["carousels"]}
 
 
+@pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
 def test_every_route_needs_a_staff_key(api):
     paths = api.get("/openapi.json").json()["paths"]
     routes = [(m, path) for path in paths if path.startswith("/staff") for m in paths[path]]
@@ -75,6 +78,12 @@ def test_staff_who_edit_at_once_keep_each_others_work(staff):
     assert {title["id"] for title in stored["titles"]} == {"kids-2", *PICKS["titles"]}
 
 
+def test_a_list_keeps_its_place_under_a_new_heading():
+    a, b, c, d, e = (PICKS | {"heading": heading} for heading in "abcde")
+    change = Edit(remove={"lists": [a, b]}, add={"lists": [b, d, e]})
+    assert change.apply(Curation(lists=[a, b, c])) == Curation(lists=[d, b, c, e])
+
+
 def test_bad_input_is_refused_with_its_cause(staff):
     unknown = ["kids-1", "b404"]
     for reply in (
@@ -103,6 +112,7 @@ def test_bad_input_is_refused_with_its_cause(staff):
         assert staff.get(f"/staff/experiments/x{text}").status_code == 404
 
 
+@pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
 def test_the_preview_is_the_page_that_such_a_reader_gets(api, staff):
     titles = ["teen-1", "teen-2", "teen-3"]
     api.post("/loans", json=[{"user_id": "new", "title_id": title} for title in titles])

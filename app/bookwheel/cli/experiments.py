@@ -1,5 +1,6 @@
 """`bookwheel experiments`."""
 
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -115,7 +116,7 @@ def reset() -> None:
 
 
 def _stated(text: str) -> dict[str, str]:
-    name, *choices = (part.strip() for part in text.split(","))
+    name, *choices = re.sub(r"\s*([,=])\s*", r"\1", text.strip()).split(",")
     if "=" in name or not all("=" in choice for choice in choices):
         raise InvalidInputError("Write an arm as --arm NAME or --arm NAME,strategy=novelty.")
     return {"name": name} | dict(choice.split("=", 1) for choice in choices)
@@ -126,6 +127,7 @@ def _described(arm: "Arm") -> str:
 
 
 def _report(found: "Results") -> str:
+    from bookwheel.engine.circulation import CROWD
     from bookwheel.engine.results import METRICS
 
     lines = [found.verdict.text]
@@ -140,9 +142,10 @@ def _report(found: "Results") -> str:
             if figures and figures.difference:
                 rows[label] += f", {_spelled(figures.difference, '+', ' points')}"
         lines += ["", _described(arm), *(f"  {label:<20}{text}" for label, text in rows.items())]
-    sizes = "uneven" if found.verdict.outcome == "uneven" else "as chance would have them"
-    lines += ["", f"The arms' sizes are {sizes} (p = {found.balance:.2g})."]
-    lines += [f"Points are against the first arm. {_HIDDEN} stands for fewer than 5 patrons."]
+    lines += ["", f"Points are against the first arm. {_HIDDEN} stands for under {CROWD} patrons."]
+    if found.balance is not None:
+        sizes = "uneven" if found.verdict.outcome == "uneven" else "as chance would have them"
+        lines += [f"The arms' sizes are {sizes} (p = {found.balance:.2g})."]
     return "\n".join(lines)
 
 

@@ -66,8 +66,13 @@ def _swap(
     for name, entry in added.items():
         if name not in removed and stored.get(name, entry) != entry:
             raise ConflictError(f"“{name}” is there already. Edit it, or choose another heading.")
-    merged = {**stored, **added}
-    return tuple(entry for name, entry in merged.items() if name in added or name not in removed)
+    # An entry under a new heading takes the place of the old one, since the first lists show first.
+    new = (entry for name, entry in added.items() if name not in stored)
+    kept = [
+        (added.get(name) or next(new, None)) if name in removed else entry
+        for name, entry in stored.items()
+    ]
+    return (*filter(None, kept), *new)
 
 
 def _merge(stored: Iterable[str], removed: Iterable[str], added: Iterable[str]) -> tuple[str, ...]:

@@ -67,13 +67,16 @@ class Results(BaseModel):
     name: str
     verdict: Verdict
     arms: list[ArmResults] = Field(description="The first is the control")
-    balance: float = Field(description="The p-value of the check on the arms' sizes")
+    balance: float | None = Field(
+        description="The p-value of the check on the arms' sizes; null while it would give one away"
+    )
 
 
 def judge(experiment: Experiment, tallies: Mapping[str, Tally]) -> Results:
     trial = _Trial(experiment, [tallies.get(arm.name, Tally()) for arm in experiment.arms])
     arms = [trial.results(index) for index in range(len(experiment.arms))]
-    return Results(name=experiment.name, verdict=trial.verdict(), arms=arms, balance=trial.balance)
+    shown = trial.balance if all(arm.patrons for arm in arms) else None
+    return Results(name=experiment.name, verdict=trial.verdict(), arms=arms, balance=shown)
 
 
 def if_crowd(figure: int, patrons: int) -> int | None:

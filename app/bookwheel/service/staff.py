@@ -3,7 +3,6 @@
 from collections.abc import Container, Iterable
 from typing import Any
 
-from bookwheel.engine.catalog import Catalog
 from bookwheel.engine.curation import Curation
 from bookwheel.engine.editing import Edit, title_ids
 from bookwheel.engine.results import if_crowd
@@ -20,7 +19,7 @@ _RECENT_DAYS = 30
 _MOST_NAMED = 10
 
 
-def read_health(database: Database) -> dict[str, Any]:
+def read_overview(database: Database) -> dict[str, Any]:
     """The status, with how complete the records are and how each type of row did lately."""
     status = read_status(database)
     with database.read() as connection:
@@ -61,9 +60,3 @@ def refuse_unknown(wanted: Iterable[str], known: Container[str]) -> None:
         raise InvalidInputError(
             f"No title has the id {named}. Check it, or import the title first."
         )
-
-
-def describe(catalog: Catalog, titles: Iterable[int | None]) -> list[dict[str, Any]]:
-    """Records, with their authors as on a cover. None, for a title not yet indexed, is left out."""
-    records = map(catalog.record, filter(None, titles))
-    return list(records)

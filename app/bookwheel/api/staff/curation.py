@@ -1,12 +1,12 @@
 """Routes for lists, events, blocked titles, renamed headings and sensitive terms."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from fastapi import Query, Request
 from pydantic import BaseModel, Field
 
 from bookwheel.api.routing import caller, router_for, services
-from bookwheel.engine.catalog import Kind
+from bookwheel.engine.catalog import Catalog, Kind
 from bookwheel.engine.curation import Curation
 from bookwheel.engine.editing import Edit, title_ids
 from bookwheel.engine.search import find_headings, find_titles
@@ -27,6 +27,10 @@ class NamedTitle(BaseModel):
     byline: str | None
     year: int | None
 
+    @classmethod
+    def of(cls, catalog: Catalog, title: int) -> Self:
+        return cls.model_validate(catalog.record(title))
+
 
 class Curated(Curation):
     titles: list[NamedTitle] = Field(description="Those that are listed or blocked")
@@ -39,8 +43,8 @@ async def read_curation(request: Request) -> Curated:
 
     def read(database: Database) -> Curated:
         curation = staff.read_curation(database)
-        titles = staff.describe(catalog, map(catalog.number, title_ids(curation)))
-        return Curated.model_validate(curation.model_dump() | {"titles": titles})
+        indexed = filter(None, map(catalog.number, title_ids(curation)))
+        return Curated(**dict(curation), titles=[NamedTitle.of(catalog, n) for n in indexed])
 
     return await services(request).runtime.call(read)
 
@@ -59,8 +63,9 @@ async def edit_curation(request: Request, edit: Edit) -> None:
 def search_titles(request: Request, q: Typed) -> list[NamedTitle]:
     """Find titles by title, author or id."""
     collection = caller(request).snapshot.usual.library.collection
-    found = staff.describe(collection.catalog, find_titles(collection, q, _FOUND))
-    return list(map(NamedTitle.model_validate, found))
+    return [
+        NamedTitle.of(collection.catalog, title) for title in find_titles(collection, q, _FOUND)
+    ]
 
 
 @router.get("/staff/headings")

@@ -21,7 +21,7 @@ export async function results(experiment) {
   const notes = [
     "Rates are per title seen. A loan counts within 14 days of its click.",
     "Points are the difference from the control. Their ranges all hold with 95% confidence, however often you look.",
-    `The arms’ sizes ${sizes} their check (p ${balance < 0.001 ? "< 0.001" : `= ${balance.toFixed(3)}`}).`,
+    balance !== null && `The arms’ sizes ${sizes} their check (p ${balance < 0.001 ? "< 0.001" : `= ${balance.toFixed(3)}`}).`,
     HIDDEN,
   ];
   const plotted = arms.some(({ clicks }) => clicks?.difference?.low != null);
@@ -35,7 +35,7 @@ export async function results(experiment) {
       running && button("Stop experiment", () => stop(path, experiment.name)),
     ),
     table(["Arm", "Patrons", "Titles seen", "Click-through", "Loan rate"], arms.map(line)),
-    h("div.columns", plotted && plot(path, verdict), h("ul.notes.muted", notes.map((note) => h("li", note)))),
+    h("div.columns", plotted && plot(path, verdict), h("ul.notes.muted", notes.map((note) => note && h("li", note)))),
   );
 }
 

@@ -1,6 +1,5 @@
-"""Routes that show staff how the service is doing, and what it would offer."""
+"""The route that shows staff what a reader would be offered."""
 
-from datetime import date, datetime
 from typing import Annotated
 
 from fastapi import Query, Request, Response
@@ -18,44 +17,11 @@ from bookwheel.service import staff
 router = router_for("staff", tag="Staff")
 
 
-class PublishedModel(BaseModel):
-    name: str
-    trained_at: datetime
-
-
-class RowClicks(BaseModel):
-    type: str = Field(description="Empty for events that named no carousel")
-    impressions: int
-    clicks: int | None
-
-
-class Status(BaseModel):
-    """A figure is null, and a row left out, when fewer than five patrons stand behind it."""
-
-    titles: int
-    works: int
-    copies: int
-    loans: int | None
-    patrons: int | None
-    newest_loan: date | None
-    imported_at: datetime | None
-    model: PublishedModel | None
-    models: list[PublishedModel]
-    completeness: dict[str, float] = Field(description="The share of titles that have each field")
-    rows: list[RowClicks] = Field(description="Over the last 30 days")
-
-
 class MadeUpReader(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     titles: list[Line] = Field([], max_length=200, description="Oldest first; none for a visitor")
     arm: Name | None = Field(None, description="Of the running experiment")
-
-
-@router.get("/staff/status")
-async def read_status(request: Request) -> Status:
-    """The age of the data and the model, how complete the records are, and clicks by row."""
-    return Status(**await services(request).runtime.call(staff.read_health))
 
 
 @router.post("/staff/preview", response_model=Carousels)
