@@ -27,7 +27,9 @@ def look_at(browser, out):
     assert [url for url in fetched if not url.startswith("data:")] == [page.url]
     assert page.evaluate("[...document.images].filter(i => i.naturalWidth).length") >= 7
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
-    assert Axe().run(page).violations_count == 0
+    assert (
+        Axe().run(page, options={"resultTypes": ["violations"], "preload": 0}).violations_count == 0
+    )
     return page.inner_text("main")
 
 

@@ -5,10 +5,12 @@ from statistics import fmean
 import numpy as np
 import pytest
 
+from bookwheel.engine.arms import Arm, Trials
 from bookwheel.engine.presets import PRESETS
 from bookwheel.errors import InvalidInputError
 from bookwheel.progress import silent
 from bookwheel.settings import Settings
+from bookwheel.store.documents import change_document
 from bookwheel.store.opening import open_database
 from bookwheel.terms import DAY, Title
 from bookwheel_trainer.accuracy import page_gains
@@ -133,6 +135,15 @@ def test_the_papers_filter_drops_light_and_heavy_borrowers(town):
     stock(town, loans=[*heavy, ("visitor", "kids-1", NOW)])
     data = study_loans(town, ["ubcf"], QUICK._replace(paper_filter=True), silent).data
     assert (data.patrons, data.training_loans, data.held_out_loans) == (80, 640, 160)
+
+
+def test_an_adopted_arm_sets_the_preset(town):
+    adopted = Trials(adopted=Arm(name="winner", preset="paper"))
+    with town.write() as connection:
+        change_document(town, connection, "trials", Trials, lambda _: adopted)
+    pages = study_loans(town, ["ubcf"], QUICK, silent).carousels
+    assert pages.preset == "paper"
+    assert pages.strategies["original"].repeat_share > 0
 
 
 def test_too_little_data_says_how_much_is_needed(database):

@@ -81,7 +81,7 @@ def evaluate(
     out.mkdir(parents=True, exist_ok=True)
 
     if ratings:
-        _on_ratings(out, names, ratings, given, good_rating)
+        summary = _on_ratings(out, names, ratings, given, good_rating)
     else:
         require_torch()
         from bookwheel_trainer.evaluation.loans import Design
@@ -89,7 +89,8 @@ def evaluate(
         design = Design(
             "time" if cut else split or "newest", cut and cut.date(), test, paper_filter
         )
-        _on_loans(out, names, design._replace(patrons=patrons or design.patrons))
+        summary = _on_loans(out, names, design._replace(patrons=patrons or design.patrons))
+    typer.echo(summary)
     say(f"Wrote {out / 'report.html'} and {out / 'results.json'}.")
 
 
@@ -99,23 +100,20 @@ def _refuse(situation: str, options: dict[str, object]) -> None:
             raise InvalidInputError(f"{option} has no meaning {situation}. Leave it out.")
 
 
-def _on_loans(out: Path, names: list[str], design: "Design") -> None:
+def _on_loans(out: Path, names: list[str], design: "Design") -> str:
     from bookwheel_trainer.evaluation import report, verdict
     from bookwheel_trainer.evaluation.loans import study_loans
 
     with database() as opened, progress_bars() as progress:
         study = study_loans(opened, names, design, progress)
         progress("Drawing the report", 0, 0)
-        sentences = list(verdict.on_loans(study))
-        report.write_report(out, "loans", sentences, study)
-    figures = ("precision@10", "recall@10", "map@10", "ndcg@10", "abis@10")
-    typer.echo("\n".join((*sentences, "", report.table(study.scoreboard, figures))))
+        return report.write_report(out, "loans", list(verdict.on_loans(study)), study)
 
 
 @in_bulk()
 def _on_ratings(
     out: Path, names: list[str], path: Path, given: int | None, good: float | None
-) -> None:
+) -> str:
     from threadpoolctl import threadpool_limits
 
     from bookwheel.ingest.held_out import read_ratings
@@ -126,8 +124,6 @@ def _on_ratings(
         progress("Reading the ratings", 0, 0)
         study = study_ratings(read_ratings(path), names, progress, given=given, good=good)
         progress("Drawing the report", 0, 0)
-        sentences = list(verdict.on_ratings(study))
-        report.write_report(out, "ratings", sentences, study)
+        summary = report.write_report(out, "ratings", list(verdict.on_ratings(study)), study)
     gc.freeze()  # spares the exit a walk through everything loaded
-    figures = ("precision", "recall", "fpr", "diversity", "novelty")
-    typer.echo("\n".join((*sentences, "", report.table(study.scoreboard, figures))))
+    return summary

@@ -10,8 +10,9 @@ from typing import NamedTuple
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from bookwheel.engine.arms import Trials
 from bookwheel.engine.arrays import NOTHING, Array
-from bookwheel.engine.catalog import Catalog, Kind, day_number
+from bookwheel.engine.catalog import Catalog, day_number
 from bookwheel.engine.circulation import Collection, Loans
 from bookwheel.engine.curation import Curation
 from bookwheel.engine.presets import PRESETS
@@ -29,10 +30,10 @@ from bookwheel_trainer.evaluation import findings, splits
 from bookwheel_trainer.evaluation.carousels import Figures, measure_pages, plan_pages
 from bookwheel_trainer.evaluation.findings import Finding, Weighting
 from bookwheel_trainer.evaluation.lists import LENGTHS, score_lists
+from bookwheel_trainer.evaluation.loan_data import LoanData, describe
 from bookwheel_trainer.evaluation.scoreboard import Scoreboard, Scores, contenders, with_baselines
 from bookwheel_trainer.evaluation.serving import Served
 from bookwheel_trainer.evaluation.splits import HeldOut, Split
-from bookwheel_trainer.evaluation.summaries import Histogram
 from bookwheel_trainer.models.base import Fitted, Trainer
 from bookwheel_trainer.models.lightgcn import Choice, LightGcn
 from bookwheel_trainer.models.names import trainer_named
@@ -54,23 +55,6 @@ class Design(NamedTuple):
     """Keep only patrons with 10 to 50 loans a year."""
     patrons: int = 300
     """How many patrons' pages are measured."""
-
-
-@dataclass(frozen=True)
-class LoanData:
-    split: str
-    today: date
-    works: int
-    patrons: int
-    training_loans: int
-    held_out_loans: int
-    testable_patrons: int
-    tested_patrons: int
-    targets: int
-    """The held-out works of the tested patrons, without those that they had borrowed before."""
-    completeness: dict[str, float]
-    """For each field of BIS, the share of the works that have it."""
-    histograms: list[Histogram]
 
 
 @dataclass(frozen=True)
@@ -97,11 +81,16 @@ def study_loans(
     database: Database, names: list[str], design: Design, progress: Progress
 ) -> LoanStudy:
     trainers = {name: trainer_named(name) for name in with_baselines(names)}
-    settings, preset = database.settings, database.settings.page_preset()
+    settings = database.settings
     progress("Reading the catalog and the loans", 0, 0)
     with database.read() as connection:
         catalog, loans = read_catalog(connection), read_loans(database, connection)
         curation = read_document(connection, "curation", Curation)
+        adopted = read_document(connection, "trials", Trials).adopted
+    preset_name = adopted.preset if adopted else settings.preset
+    preset = settings.page_preset(preset_name)
+    if adopted:  # as in the experiment that it came from
+        preset = preset.model_copy(update={"guarded": True})
     split = _split(database, loans, design)
     testable = HeldOut.of(catalog, split)
     held_out = testable.sample(_MAX_PATRONS, settings.seed)
@@ -146,9 +135,9 @@ def study_loans(
         score_lists(served["random"], _BLIND, sample),
     )
     return LoanStudy(
-        _describe(data, split, len(testable.patrons), held_out),
+        describe(data, split, len(testable.patrons), held_out),
         Scoreboard.of(names, scores, "ndcg@10"),
-        Carousels(ours, settings.preset, len(sample.patrons), own),
+        Carousels(ours, preset_name, len(sample.patrons), own),
         Carousels(papers, "paper", len(hundred.patrons), as_published),
         [*findings.carousel_findings(as_published), closeness],
         weightings,
@@ -214,35 +203,3 @@ def _yet_to_come(data: Dataset, cut: date) -> Array:
     catalog = data.catalog
     unread = data.collection.circulation.readers[catalog.work] == 0
     return np.flatnonzero(unread & (catalog.added > day_number(cut))).astype(np.int32)
-
-
-def _describe(data: Dataset, split: Split, testable: int, held_out: HeldOut) -> LoanData:
-    catalog, works = data.catalog, data.collection.circulation.popular
-    owner, features = catalog.descriptors.gather(works)
-    kinds = catalog.feature_kind[features]
-    having: dict[str, int | np.intp] = {
-        "author": np.count_nonzero(catalog.author[works]),
-        "genre": len(np.unique(owner[kinds == Kind.GENRE])),
-        "subject": len(np.unique(owner[kinds == Kind.SUBJECT])),
-        "audience": np.count_nonzero(catalog.audience[works]),
-        "medium": np.count_nonzero(catalog.medium[works]),
-        "fiction": np.count_nonzero(catalog.fiction[works]),
-    }
-    by_patron = np.bincount(split.train.patron)
-    by_work = np.bincount(catalog.works_of(split.train.title))
-    return LoanData(
-        split=split.description,
-        today=split.today,
-        works=len(works),
-        patrons=int(np.count_nonzero(by_patron)),
-        training_loans=len(split.train),
-        held_out_loans=len(split.test),
-        testable_patrons=testable,
-        tested_patrons=len(held_out.patrons),
-        targets=sum(map(len, held_out.works)),
-        completeness={name: int(count) / max(len(works), 1) for name, count in having.items()},
-        histograms=[
-            Histogram.of_counts("Loans per patron", "Patrons", by_patron),
-            Histogram.of_counts("Loans per title that went out", "Titles", by_work),
-        ],
-    )

@@ -1,6 +1,5 @@
 """One study, three ways: report.html, results.json and a few lines for the terminal."""
 
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +9,14 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from bookwheel_trainer.evaluation import charts
 from bookwheel_trainer.evaluation.scoreboard import Scoreboard
 
+_HEADLINES = {
+    "loans": ("precision@10", "recall@10", "map@10", "ndcg@10", "abis@10"),
+    "ratings": ("precision", "recall", "fpr", "diversity", "novelty"),
+}
 
-def write_report(folder: Path, kind: str, verdict: list[str], study: Any) -> None:
-    """`kind` is loans or ratings, and names the template that knows the study's parts."""
+
+def write_report(folder: Path, kind: str, verdict: list[str], study: Any) -> str:
+    """Gives the lines. `kind` names the template that knows the study's parts."""
     parts = dict(vars(study))
     board = parts.pop("scoreboard")
     results = {"kind": kind, "verdict": verdict} | vars(board) | parts
@@ -28,9 +32,10 @@ def write_report(folder: Path, kind: str, verdict: list[str], study: Any) -> Non
     page = templates.get_template(f"{kind}.html").render(results, board=board)
     (folder / "results.json").write_bytes(orjson.dumps(results, option=orjson.OPT_INDENT_2))
     (folder / "report.html").write_text(page, encoding="utf-8")
+    return "\n".join((*verdict, "", _table(board, _HEADLINES[kind])))
 
 
-def table(board: Scoreboard, figures: Iterable[str]) -> str:
+def _table(board: Scoreboard, figures: tuple[str, ...]) -> str:
     width = max(map(len, board.everything))
     lines = [f"{'':{width}}" + "".join(f"{figure:>14}" for figure in figures)]
     lines += [

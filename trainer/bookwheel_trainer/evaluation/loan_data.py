@@ -1,0 +1,60 @@
+"""What a report says about the loans and the catalog that it was made from."""
+
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+
+from bookwheel.engine.catalog import Kind
+from bookwheel_trainer.dataset import Dataset
+from bookwheel_trainer.evaluation.splits import HeldOut, Split
+from bookwheel_trainer.evaluation.summaries import Histogram
+
+
+@dataclass(frozen=True)
+class LoanData:
+    split: str
+    today: date
+    works: int
+    patrons: int
+    training_loans: int
+    held_out_loans: int
+    testable_patrons: int
+    tested_patrons: int
+    targets: int
+    """The held-out works of the tested patrons, without those that they had borrowed before."""
+    completeness: dict[str, float]
+    """For each field of BIS, the share of the works that have it."""
+    histograms: list[Histogram]
+
+
+def describe(data: Dataset, split: Split, testable: int, held_out: HeldOut) -> LoanData:
+    catalog, works = data.catalog, data.collection.circulation.popular
+    owner, features = catalog.descriptors.gather(works)
+    kinds = catalog.feature_kind[features]
+    having: dict[str, int | np.intp] = {
+        "author": np.count_nonzero(catalog.author[works]),
+        "genre": len(np.unique(owner[kinds == Kind.GENRE])),
+        "subject": len(np.unique(owner[kinds == Kind.SUBJECT])),
+        "audience": np.count_nonzero(catalog.audience[works]),
+        "medium": np.count_nonzero(catalog.medium[works]),
+        "fiction": np.count_nonzero(catalog.fiction[works]),
+    }
+    by_patron = np.bincount(split.train.patron)
+    by_work = np.bincount(catalog.works_of(split.train.title))
+    return LoanData(
+        split=split.description,
+        today=split.today,
+        works=len(works),
+        patrons=int(np.count_nonzero(by_patron)),
+        training_loans=len(split.train),
+        held_out_loans=len(split.test),
+        testable_patrons=testable,
+        tested_patrons=len(held_out.patrons),
+        targets=sum(map(len, held_out.works)),
+        completeness={name: int(count) / max(len(works), 1) for name, count in having.items()},
+        histograms=[
+            Histogram.of_counts("Loans per patron", "Patrons", by_patron),
+            Histogram.of_counts("Loans per title that went out", "Titles", by_work),
+        ],
+    )
