@@ -119,7 +119,7 @@ class _Intake:
 
     def rows(self, batch: Sequence[NewLoan]) -> list[tuple[int, int, int, int]]:
         numbers, scrubbed, oldest = self._numbers, self._scrubbed, self._oldest
-        self._meet([user for user in dict.fromkeys(map(_USER, batch)) if user not in numbers])
+        self._meet(set(map(_USER, batch)).difference(numbers), bulk=len(batch) > _BULK)
         rows = [
             (number, title, at, arrival)
             for (user_id, title, at), arrival in zip(batch, self._arrivals, strict=False)
@@ -150,30 +150,35 @@ class _Intake:
             self.connection.execute(delete(loans).where(*one), erased)
         return len(erased)
 
-    def _meet(self, user_ids: list[str]) -> None:
+    def _meet(self, user_ids: set[str], *, bulk: bool) -> None:
         self._numbers |= dict.fromkeys(user_ids, 0)
         people = {
             self.database.secret.patron_key(user_id): user_id
             for user_id in user_ids
             if user_id not in self.database.settings.anonymous_patrons
         }
-        if len(people) > _BULK / 10 and not self.database.settings.opt_in:
-            self._enroll_many(people)
+        if bulk and people and not self.database.settings.opt_in:
+            for key, number in self._enroll_new(people):
+                self._numbers[people.pop(key)] = number
         kept = kept_patrons(self.database, self.connection, people)
         self._numbers |= {people[key]: patron.number for key, patron in kept.items()}
-        self.all_new &= all(patron.stamp == self._stamp for patron in kept.values())
+        self.all_new &= not kept
         scrubbed = {patron.number: patron for patron in kept.values() if patron.scrubs}
         self._scrubbed |= scrubbed
         self._forgotten |= forgotten_marks(self.connection, scrubbed)
 
-    def _enroll_many(self, keys: Iterable[bytes]) -> None:
-        """Ahead of `kept_patrons`, which takes five times as long over it."""
+    def _enroll_new(self, keys: Iterable[bytes]) -> Sequence[tuple[bytes, int]]:
+        """The keys and numbers of those who were new, five times as fast as `kept_patrons`."""
         with self.database.staging(self.connection, _KEYS) as staged:
             self.database.insert(self.connection, staged, zip(keys))
-            new = ~exists().where(patrons.c.key == staged.c.key)
-            rows = select(staged.c.key, literal(self._stamp)).where(new).order_by(staged.c.key)
-            insert = self.database.upsert(patrons).from_select(["key", "stamp"], rows)
-            self.connection.execute(insert.on_conflict_do_nothing())
+            # As NOT EXISTS, Postgres would read all patrons again for each batch.
+            number = select(patrons.c.number).where(patrons.c.key == staged.c.key).scalar_subquery()
+            rows = select(staged.c.key, literal(self._stamp)).where(number.is_(None))
+            insert = self.database.upsert(patrons).from_select(
+                ["key", "stamp"], rows.order_by("key")
+            )
+            insert = insert.on_conflict_do_nothing()
+            return self.connection.execute(insert.returning(patrons.c.key, patrons.c.number)).all()
 
     def _was_erased(self, patron: Patron, title: int, at: int) -> bool:
         if patron.erased_at is not None and at <= patron.erased_at:
