@@ -20,12 +20,13 @@ UNDATED = -(2**62)
 """The time of a loan that has none. It sorts before every real one."""
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_NAIVE_EPOCH = _EPOCH.replace(tzinfo=None)
 _TICK = timedelta(microseconds=1)
 
 
 def to_time(moment: datetime) -> int:
     """A moment without a time zone is taken as UTC."""
-    return ((moment if moment.tzinfo else moment.replace(tzinfo=UTC)) - _EPOCH) // _TICK
+    return (moment - (_EPOCH if moment.tzinfo else _NAIVE_EPOCH)) // _TICK
 
 
 def to_datetime(time: int) -> datetime | None:

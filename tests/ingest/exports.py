@@ -4,10 +4,14 @@ import csv
 import io
 
 import pymarc
+from typer.testing import CliRunner
 
+from bookwheel.cli.main import app
 from bookwheel.ingest.importing import ImportOptions, import_files
 from bookwheel.store import rights
+from bookwheel.store.copies import read_holdings
 from bookwheel.store.titles import read_titles
+from tests.support.running import environment
 
 
 class Desk:
@@ -22,12 +26,27 @@ class Desk:
     def load(self, kind, content, **options):
         return import_files(self.database, kind, [self.write(content)], ImportOptions(**options))
 
+    def run(self, kind, content, *words):
+        """The command line, in this process. Gives its standard output and error."""
+        arguments = ["import", kind, str(self.write(content)), *words]
+        result = CliRunner().invoke(app, arguments, env=environment(self.database.settings))
+        assert result.exit_code == 0, result.exception
+        return result.stdout, result.stderr
+
     def stock(self, count=10):
         self.load("titles", "title_id,title\n" + "".join(f"t{n},Book {n}\n" for n in range(count)))
 
     def titles(self):
         with self.database.read() as connection:
             return {title.id: title for _, title in read_titles(connection)}
+
+    def copies(self):
+        """Each one's title number, and whether it is lendable."""
+        with self.database.read() as connection:
+            return sorted((each.title, each.lendable) for each in read_holdings(connection))
+
+    def lendable(self):
+        return [title for title, lendable in self.copies() if lendable]
 
     def loans(self, user_id):
         held = rights.export(self.database, self.database.secret.patron_key(user_id)).loans

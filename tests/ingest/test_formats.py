@@ -14,6 +14,7 @@ from bookwheel.ingest import files
 from bookwheel.ingest.held_out import Rating, read_loans, read_ratings
 from bookwheel.ingest.options import ImportOptions
 from bookwheel.ingest.tables import find_tables
+from bookwheel.settings import Settings
 from bookwheel.terms import UNDATED, Loan, Title
 from tests.ingest.exports import delimited, problems
 
@@ -98,23 +99,6 @@ def test_broken_quotes_cost_only_their_own_line(desk):
     assert list(problems(report).values()) == [[4], [7]]
 
 
-def test_an_accent_far_into_a_windows_file_is_read(desk):
-    padding = "".join(f"{n},{'x' * 5_000}\n" for n in range(100))
-    desk.load("titles", f"title_id,title\n{padding}{'é,Déjà vu à la fenêtre'}\n".encode("cp1252"))
-    assert desk.titles()["é"].title == "Déjà vu à la fenêtre"
-
-
-@pytest.mark.parametrize("title", ["Mañana", "Où es-tu", "Août", "à la", "Garçon"])
-def test_one_accent_is_enough_in_a_windows_file(desk, title):
-    desk.load("titles", f"id;titre;auteur\n1;{title};Hugo\n2;Germinal;Zola\n".encode("cp1252"))
-    assert desk.titles()["1"].title == title
-
-
-def test_utf_16_without_a_mark_or_an_accent(desk):
-    desk.load("titles", "title_id,title\n1,Emma\n2,Dune\n".encode("utf-16-le"))
-    assert desk.titles()["1"].title == "Emma"
-
-
 def test_a_french_librarys_files(desk):
     def load(kind, *lines):
         assert desk.load(kind, "\r\n".join(lines).encode("cp1252")).rejected == 0
@@ -140,12 +124,40 @@ def test_a_french_librarys_files(desk):
 
 
 @pytest.mark.parametrize(
-    "loans", [workbook(A=[["user_id", "title_id"], [7.0, 12.0]]), '[{"user":7.0,"bookid":12.0}]']
+    "loans",
+    [
+        workbook(A=[["user_id", "title_id"], [7.0, 12.0]]),
+        '[{"user":7.0,"bookid":12.0}]',
+        "user_id,title_id\n7.0,12.0\n",
+        "user_id;copy_id\n7,00;50,00\n",
+        "user_id,barcode\n7.0,3001.0\n",
+        "user_id,barcode\n7,3001\n",
+    ],
+    ids=["xlsx", "JSON", "pandas", "decimal comma", "barcode", "clean"],
 )
 def test_a_whole_number_joins_to_its_id(desk, loans):
-    desk.load("titles", "title_id,title\n12,A\n")
+    desk.load("titles", "title_id,title,work_id\n12.0,A,5.0\n012,B,\n12.5,C,\n")
+    desk.load("copies", "copy_id,barcode,title_id\n50.0,3001.0,12.0\n")
     desk.load("loans", loans)
-    assert desk.loans("7") == [("12", "None")]
+    works = {key: title.work_id for key, title in desk.titles().items()}
+    assert (desk.loans("7"), works) == ([("12", "None")], {"12": "5", "012": None, "12.5": None})
+
+
+def test_codes_that_were_saved_as_floats_still_guard(desk):
+    desk.database.settings = Settings(anonymous_patrons=[53])
+    desk.stock()
+    desk.load("copies", "id,record,circ_lib,status\n1,t0,4.0,3.0\n2,t1,4.0,0.0\n")
+    report = desk.load("loans", "user_id,title_id,privacy\n53.0,t0,\n7.0,t0,2.0\n8.0,t0,1.0\n")
+    assert (desk.lendable(), report.changes["loans added"], len(desk.loans("8"))) == ([2], 1, 1)
+
+
+@pytest.mark.parametrize(
+    ("other", "f_means"), [("NF", True), ("Non-fiction", True), ("N", True), ("T", False)]
+)
+@pytest.mark.parametrize("case", [str.upper, str.lower])
+def test_the_rest_of_the_column_tells_what_f_means(desk, other, f_means, case):
+    desk.load("titles", case(f"title_id,title,fiction\n1,A,F\n2,B,{other}\n"))
+    assert [title.fiction for title in desk.titles().values()] == [f_means, not f_means]
 
 
 def test_commas_split_lists_and_change_nothing_else(desk):
@@ -162,11 +174,6 @@ def test_a_broken_row_is_found_wherever_it_is(desk):
     assert (len(desk.titles()), stray) == (200, {"0", "59", "118", "177"})
 
 
-def test_a_stated_encoding_wins(desk):
-    desk.load("titles", "title_id,title\n1,Été\n".encode("cp850"), encoding="cp850")
-    assert desk.titles()["1"].title == "Été"
-
-
 def test_long_ids_are_kept_apart_and_rounded_ones_refused(desk):
     ids = ["9912140633506421", "0042", "42", "9.91214E+15"]
     report = desk.load("titles", delimited([("title_id", "title"), *((i, "A") for i in ids)]))
@@ -176,6 +183,11 @@ def test_long_ids_are_kept_apart_and_rounded_ones_refused(desk):
     assert "99121406335064219999" in desk.titles()
     with pytest.raises(InvalidInputError, match="formatted as text"):
         desk.load("titles", workbook(Books=[["title_id", "title"], [9912140633506421, "A"]]))
+
+
+def test_a_rounded_isbn_is_reported(desk):
+    report = desk.load("titles", "title_id,title,isbn\n1,A,9.78207E+12\n")
+    assert problems(report) == {"isbn cannot be read, and is left unknown": [2]}
 
 
 def test_headings_that_lost_their_punctuation_are_split(desk):
@@ -194,6 +206,10 @@ def test_headings_that_lost_their_punctuation_are_split(desk):
         ("Nr,Naam\n1,A\n", {}, "'Nr', 'Naam'.*--column title_id=HEADER"),
         (CLEAN, {"columns": {"author": "Writer"}}, "no column is named 'Writer'"),
         (CLEAN, {"columns": {"colour": "title"}}, "no field 'colour'"),
+        ("title_id,title,fiction\n1,A,F\n", {}, "whether F means fiction or false"),
+        ('title_id,title\n"1,234",A\n', {}, "grouped its digits"),
+        ("title_id,title\n9912140633506420.0,A\n", {}, "rounded title_id"),
+        (CLEAN, {"encoding": "marc-8"}, "not marc-8 text"),
         (CLEAN, {"encoding": "ascii"}, "not ascii text"),
         (CLEAN, {"encoding": "klingon"}, "--encoding takes"),
         (gzip.compress(CLEAN.encode())[:-20], {}, "gzip"),

@@ -63,6 +63,10 @@ CASES = [
     ("nas", [fixed(at22="a")], "audience", None),  # in a serial, that is microfilm
     ("nam", ["521 0 $a3.1"], "audience", None),  # a reading level
     ("nam", ["521 1 $a014-018."], "audience", "teen"),
+    ("nam", ["521 2 $aYoung Adult"], "audience", "teen"),
+    ("nam", ["521 2 $aK-3."], "audience", "child"),
+    ("nam", ["385   $aNurses", "385   $aTeenagers"], "audience", "teen"),
+    ("nim", [fixed(at30="t ")], "fiction", False),  # an interview
     ("nam", ["385   $aChildren$2lcdgt"], "audience", "child"),
     ("nam", ["650  1$aBears"], "audience", "child"),
     ("nam", ["650  1$aLove", "655  7$aYoung adult fiction."], "audience", "teen"),
@@ -145,14 +149,3 @@ def test_no_damage_to_a_record_costs_its_neighbors(tmp_path, at, junk):
     )
     first, *_, last = marc_records.read_binary(Source(path), {"001", "245"})
     assert (first["001"], last["001"]) == (["1"], ["2"])
-
-
-def test_bronte_is_one_author_in_every_encoding(desk):
-    def saved(number, name, flag):
-        data = marc(record(f"001 {number}", f"100 1 $a{'#' * len(name)}", "245 00$aA"))
-        return (data[:9] + flag + data[10:]).replace(b"#" * len(name), name)
-
-    spellings = (b"Bront\xe8e", "Brontë".encode(), "Bronte\u0308".encode())
-    cases = [(name, flag) for name in spellings for flag in (b" ", b"a")]
-    desk.load("titles", b"".join(saved(n, *case) for n, case in enumerate(cases)))
-    assert [title.author for title in desk.titles().values()] == ["Brontë"] * 6

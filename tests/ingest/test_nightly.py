@@ -1,23 +1,23 @@
 import json
 import subprocess
-from datetime import UTC, date, datetime
+from datetime import UTC, datetime
 
 import pytest
 from sqlalchemy import insert, select
 
 from bookwheel.errors import InvalidInputError
+from bookwheel.ingest import catalog
 from bookwheel.ingest.importing import import_files
 from bookwheel.service.records import PostedLoan, post_loans
 from bookwheel.settings import Settings
 from bookwheel.store import loans, rights
-from bookwheel.store.copies import read_holdings
 from bookwheel.store.opening import open_database
 from bookwheel.store.patrons import read_patrons
 from bookwheel.store.state import read_state
 from bookwheel.store.status import read_status
 from bookwheel.store.tables import predictions
-from tests.ingest.exports import Desk, marc, problems, record
-from tests.support.running import bookwheel, command, environment
+from tests.ingest.exports import Desk, problems
+from tests.support.running import command, environment
 
 LOANS = "user_id,title_id,loaned_at\n"
 HISTORY = LOANS + "".join(f"ann,t{n},2024-01-1{n}\n" for n in range(9))
@@ -27,11 +27,6 @@ BOB = "bob,t1,2024-02-01\n"
 def state(library):
     with library.database.read() as connection:
         return read_state(connection), sorted(read_patrons(connection)), library.titles()
-
-
-def lendable(library):
-    with library.database.read() as connection:
-        return sorted(each.title for each in read_holdings(connection) if each.lendable)
 
 
 @pytest.mark.parametrize("bulk", [0, 100])
@@ -53,8 +48,9 @@ def test_a_row_twice_and_a_file_twice_give_the_same_state(library, monkeypatch, 
     assert library.loans("bob") == [("t1", "2024-02-01 00:00:00")]
 
 
-def test_rows_far_apart_are_merged_too(desk):
-    between = "".join(f"{n},Book,,\n" for n in range(2_500))
+def test_rows_far_apart_are_merged_too(desk, monkeypatch):
+    monkeypatch.setattr(catalog, "_BATCH", 2)
+    between = "1,Book,,\n"
     desk.load("titles", f"title_id,title,genres,hidden\nx,A,Drama,yes\n{between}x,A,Poetry,\n")
     assert (desk.titles()["x"].genres, desk.titles()["x"].hidden) == (("Drama", "Poetry"), True)
 
@@ -89,7 +85,7 @@ def test_a_mostly_bad_file_undoes_the_files_before_it(library):
 
 def test_a_killed_import_changes_nothing(library):
     library.stock()
-    path = library.write(LOANS + "".join(f"u{n % 999},t1,{10**9 + n}\n" for n in range(200_000)))
+    path = library.write(LOANS + "".join(f"u{n % 999},t1,{10**9 + n}\n" for n in range(120_000)))
     options = {"env": environment(library.database.settings), "stderr": subprocess.PIPE}
     before = state(library)
 
@@ -157,53 +153,12 @@ def test_only_a_patrons_checkout_counts_as_reading(desk, system):
     assert read_status(desk.database)["loans"] == 1
 
 
-def test_sierra_titles_and_copies_come_from_one_file(desk):
-    export = (
-        "RECORD #|TITLE|SUBJECT|RECORD #|CREATED|LOCATION|STATUS\n"
-        '"b12345672"|"Uniform"~"Dune / Frank Herbert."|"Sand."~"Spice."|"i1"|"01-27-2014"|"a"|"m"\n'
-        '"b1234567"|"Dune"||"i2"|"  -  -    "|"b"|"-"\n'
-    )
-    desk.load("titles", export.rsplit('"b1234567"')[0])
-    desk.load("copies", export)
-    (title,) = desk.titles().values()
-    assert (title.title, title.subjects, title.added) == (
-        "Dune",
-        ("Sand", "Spice"),
-        date(2014, 1, 27),
-    )
-    assert lendable(desk) == [1]
-
-
 def test_a_chosen_column_loses_its_usual_meaning(desk):
     desk.stock()
     with pytest.raises(InvalidInputError, match="--column title_id="):
         desk.load("loans", "Wie,item_id\nann,t1\n", columns={"user_id": "wie"})
     desk.load("loans", "Wie,item_id\nann,t1\n", columns={"user_id": "wie", "title_id": "item_id"})
     assert desk.loans("ann") == [("t1", "None")]
-
-
-def test_local_codes_win_and_outlast_the_next_catalog(library):
-    library.database.settings = Settings(
-        codes={
-            "shelf": {"j*": {"audience": "child"}, "A": {"audience": "adult"}},
-            "item_type": {"LP": {"medium": "Large Print"}},
-            "branch": {"STORE": {"hidden": True}},
-        }
-    )
-    catalog = "title_id,title,audience,shelf\n1,A,adult,\n2,B,,\n3,C,,\n4,D,,JNF\n"
-    library.load("titles", catalog)
-    library.load(
-        "copies",
-        "copy_id,title_id,shelf,itype,branch\na,1,JFIC,lp,\nb,2,JFIC,,\nc,2,A,,\nd,3,,,Store\n",
-    )
-    library.load("titles", catalog, replace=True)
-    assert {key: (each.audience, each.medium) for key, each in library.titles().items()} == {
-        "1": ("child", "large print"),
-        "2": ("adult", None),
-        "3": (None, None),
-        "4": ("child", None),
-    }
-    assert lendable(library) == [1, 2, 2]
 
 
 def test_replace_hides_missing_titles_until_they_return(library):
@@ -216,52 +171,11 @@ def test_replace_hides_missing_titles_until_they_return(library):
     assert not library.titles()["t9"].hidden
 
 
-def test_a_slip_in_its_row_withdraws_no_copy(desk):
-    desk.stock()
-    desk.load("copies", "barcode,title_id\nc0,t0\nc1,t1\nc2,t2\n")
-    desk.load("copies", "barcode,title_id\nc0,t0\nc1,t1\nc2,\n", replace=True)
-    assert lendable(desk) == [1, 2, 3]
-
-
-def test_a_slip_in_a_marc_record_withdraws_none_of_its_copies(desk):
-    def export(*titles):
-        lines = ((f"001 {n}", f"245 00$a{each}", f"852   $p{n}") for n, each in enumerate(titles))
-        return marc(*(record(*each) for each in lines))
-
-    desk.load("titles", export("A", "B", "C"))
-    assert desk.load("titles", export("A", "B", ""), replace=True).rejected == 1
-    assert lendable(desk) == [1, 2, 3]
-
-
-def test_an_unknown_barcode_is_not_taken_for_another_copys_id(library):
-    library.stock()
-    library.load("copies", "copy_id,barcode,title_id\n17,3001,t1\n3002,,t2\n")
-    assert library.load("loans", "user_id,barcode\nann,3001\nann,17\nann,3002\n").rejected == 1
-    assert [title for title, _ in library.loans("ann")] == ["t1", "t2"]
-
-
-def test_a_status_in_words(desk):
-    desk.stock()
-    statuses = ["Not lost", "En prêt", "Lost", "Exclu du prêt", "En commande", "Not for loan"]
-    rows = (f"c{n},t{n},{status}\n" for n, status in enumerate(statuses))
-    desk.load("copies", "copy_id,title_id,status\n" + "".join(rows))
-    assert lendable(desk) == [1, 2]
-
-
 def test_dates_under_an_unknown_header_are_not_dropped_in_silence(desk):
     desk.stock()
-    path = desk.write("user_id,title_id,Quand\nann,t1,2024-01-31\n")
-    said = bookwheel(desk.database.settings, "import", "loans", path).stderr
+    _, said = desk.run("loans", "user_id,title_id,Quand\nann,t1,2024-01-31\n")
     assert "not read: Quand" in said
     assert "--column loaned_at=" in said
-
-
-def test_old_loans_still_resolve_through_a_removed_copy(library):
-    library.stock()
-    library.load("copies", "copy_id,title_id\nc0,t0\nc1,t1\n")
-    library.load("copies", "copy_id,title_id\nc1,t1\n", replace=True)
-    library.load("loans", "user_id,copy_id\nann,c0\n")
-    assert (lendable(library), library.loans("ann")) == ([2], [("t0", "None")])
 
 
 def test_replace_erases_missing_loans_and_what_came_of_them(library):
@@ -306,6 +220,21 @@ def test_replace_refuses_a_short_file_unless_forced(library, kind, short):
     assert library.load(kind, short, replace=True, force=True).changes[f"{kind} removed"] == 9
 
 
+def test_a_large_import_restamps_only_known_patrons_with_new_loans(library, monkeypatch):
+    monkeypatch.setattr(loans, "_BULK", 0)
+    library.stock()
+    for loans_of_one in (HISTORY, LOANS + BOB):
+        library.load("loans", loans_of_one)
+    ann, bob = state(library)[1]
+    library.load("loans", f"{HISTORY}bob,t2,\ncy,t3,\n")
+    same_ann, new_bob, _ = state(library)[1]
+    assert (same_ann, new_bob.stamp != bob.stamp, library.loans("cy")) == (
+        ann,
+        True,
+        [("t3", "None")],
+    )
+
+
 def test_an_import_does_not_bring_back_an_erased_history(library):
     library.stock()
     library.load("loans", HISTORY + BOB)
@@ -315,17 +244,17 @@ def test_an_import_does_not_bring_back_an_erased_history(library):
 
 
 def test_a_dry_run_shows_everything_but_patrons_and_changes_nothing(library):
-    settings = library.database.settings
-    catalog = library.write("BibNum;Name;Genre\n1;Emma / by Jane Austen.;Romance\n2;;\n3;B;\n")
-    said = bookwheel(settings, "import", "titles", catalog, "--column", "title=Name").stderr
+    titles = "BibNum;Name;Genre\n1;Emma / by Jane Austen.;Romance\n2;;\n3;B;\n"
+    _, said = library.run("titles", titles, "--column", "title=Name")
     assert "1 rejected at line 3: title is missing" in said
     assert "50% of titles have genres. Titles without genres are in no genre row." in said
     before = state(library)
-    path = library.write("Card Number,BibNum,Date\ncard-7731,1,2024-01-31\n")
-    result = bookwheel(settings, "import", "loans", path, "--dry-run")
+    printed, said = library.run(
+        "loans", "Card Number,BibNum,Date\ncard-7731,1,2024-01-31\n", "--dry-run"
+    )
     for expected in ("user_id <- Card Number", "loaned_at: 2024-01-31", "1 loans added", "dry run"):
-        assert expected in result.stderr
-    assert ("7731" in result.stderr, result.stdout, state(library)) == (False, "", before)
+        assert expected in said
+    assert ("7731" in said, printed, state(library)) == (False, "", before)
 
 
 def test_an_import_holds_up_no_erasure_or_post_and_honors_both(postgres_settings, tmp_path):

@@ -46,7 +46,7 @@ def import_files(
         {field.strip().lower(): header.strip() for field, _, header in pairs},
         system and system.lower(),
         date_order and date_order.lower(),
-        encoding,
+        encoding and encoding.lower(),
     )
     with database() as opened, progress_bars() as progress:
         report = importing.import_files(opened, kind.lower(), files, options, progress)
@@ -57,6 +57,8 @@ def import_files(
 def _described(report: "Report", *, dry_run: bool) -> Iterator[str]:
     for file in report.files:
         yield f"{file.name}: {file.rows:,} rows" + (f" ({file.format})" if file.format else "")
+        if file.encoding:
+            yield f"  Not Unicode, so read as {file.encoding}. If it is not, add --encoding NAME."
         for field, header in file.mapping.items():
             if dry_run or field != header.lower():
                 yield f"  {field} <- {header}"
@@ -76,6 +78,8 @@ def _described(report: "Report", *, dry_run: bool) -> Iterator[str]:
     yield f"{report.kept:,} rows kept, {report.rejected:,} rejected.{changes}"
     if report.withheld:
         yield f"{report.withheld:,} loans withheld: anonymous, erased, not consented to or too old."
+    if report.unrevived:
+        yield f"{report.unrevived:,} copies stay unlendable, since no status column says otherwise."
     for field, consequence in _WHEN_MISSING.items() if report.completeness else ():
         share = report.completeness[field]
         yield f"{share:.0%} of titles have {field}. {consequence if share < 0.9 else ''}".strip()

@@ -1,12 +1,13 @@
 """Store the titles and copies of one import."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Collection, Mapping
+from functools import cached_property
+from typing import Any, TypeVar
 
-from bookwheel.ingest.copies import Codes, clean_copy, copy_id
+from bookwheel.ingest.copies import Codes, CopyIds, clean_copy, has_status
 from bookwheel.ingest.marc import MarcFile
 from bookwheel.ingest.report import Report
-from bookwheel.ingest.systems import Ids
+from bookwheel.ingest.systems import Ids, System
 from bookwheel.ingest.tables import Table
 from bookwheel.ingest.titles import clean_title, merge, unreadable
 from bookwheel.store import copies, titles
@@ -14,11 +15,20 @@ from bookwheel.store.copies import Copy
 from bookwheel.store.database import Connection, Database, batches
 from bookwheel.terms import Title
 
-_BATCH = 2_000
+_BATCH = 10_000  # each holds a few of Postgres's limited locks until the commit
+Record = TypeVar("Record", Title, Copy)
 
 
 class CatalogImport:
-    def __init__(self, database: Database, connection: Connection, report: Report) -> None:
+    """What a file has no column for keeps its value, unless the files are to `replace` all.
+
+    Even then, only a status makes a copy lendable again.
+    """
+
+    def __init__(
+        self, database: Database, connection: Connection, report: Report, *, replace: bool
+    ) -> None:
+        self._replace = replace
         self._database, self._connection, self._report = database, connection, report
         self._codes = Codes(database.settings)
         self._numbers = titles.all_title_numbers(connection)
@@ -28,26 +38,26 @@ class CatalogImport:
         self.listed_copies: set[str] = set()
         """Also from rejected rows: a slip in a record does not mean that it was withdrawn."""
 
-    def add_titles(self, file: Table | MarcFile, *, replace: bool) -> None:
-        """Fields that a table has no column for keep their values, unless it is to replace all."""
+    def add_titles(self, file: Table | MarcFile) -> None:
         dates, ids = file.dates("added"), Ids(self._numbers, file.system)
-        partial = isinstance(file, Table) and not replace
+        partial = isinstance(file, Table) and not self._replace
         absent = [name for name in Title._fields[1:] if partial and name not in file.report.mapping]
         embedded: list[Copy] = []
 
         def clean(row: dict[str, Any]) -> Title:
-            row["title_id"] = title_id = ids.as_stored(row["title_id"].strip())
+            row["title_id"] = title_id = ids.as_stored(row["title_id"])
             self.listed_titles.add(title_id)
             held = row.pop("copies", ())
-            self.listed_copies.update(map(copy_id, held))
+            copy_ids = [self._list_copy(copy, title_id, file.system) for copy in held]
             title = clean_title(row, dates)
-            for name in unreadable(row, title):
+            for name in unreadable(row, title, "isbn"):
                 file.report.note(f"{name} cannot be read, and is left unknown")
             if title.hidden:
                 self._suppressed.add(title_id)
-            for copy in held:
+            for copy_id, each in zip(copy_ids, held, strict=True):
                 try:
-                    embedded.append(clean_copy(copy, file.system, self._codes, dates))
+                    copy = clean_copy(each, file.system, self._codes, dates)
+                    embedded.append(copy._replace(id=copy_id, title_id=title_id))
                 except ValueError as error:
                     file.report.note(f"a copy is left out: {error}")
             local = self._codes.meaning(row)
@@ -56,24 +66,36 @@ class CatalogImport:
 
         for batch in batches(file.report.convert(file.records(), clean), _BATCH):
             self._save_titles(batch, absent)
-            self._save_copies(embedded)
+            self._save_copies(embedded, file.system.marc_copies[1])
             embedded.clear()
 
     def add_copies(self, file: Table | MarcFile) -> None:
         dates, title_ids = file.dates("added"), Ids(self._numbers, file.system)
 
+        columns = file.fields if isinstance(file, Table) else file.system.marc_copies[1]
+
         def clean(row: Mapping[str, str]) -> Copy:
-            self.listed_copies.add(copy_id(row))
+            title_id = title_ids.as_stored(row["title_id"])
+            copy_id = self._list_copy(row, title_id, file.system)
             copy = clean_copy(row, file.system, self._codes, dates)
-            if (title_id := title_ids.as_stored(copy.title_id)) not in self._numbers:
+            if title_id not in self._numbers:
                 raise ValueError("no imported title has this title_id. Import titles first")
             if not copy.added and any(digit in row.get("added", "") for digit in "123456789"):
                 file.report.note("added cannot be read, and is left unknown")
-            return copy._replace(title_id=title_id)
+            return copy._replace(id=copy_id, title_id=title_id)
 
         for batch in batches(file.report.convert(file.records(), clean), _BATCH):
             self._report.samples += (copy._asdict() for copy in batch[: self._report.room])
-            self._save_copies(batch)
+            self._save_copies(batch, columns)
+
+    @cached_property
+    def _copy_ids(self) -> CopyIds:
+        return CopyIds(copies.read_labels(self._connection))
+
+    def _list_copy(self, row: Mapping[str, str], title_id: str, system: System) -> str:
+        copy_id = self._copy_ids.find(row, self._numbers.get(title_id), system)
+        self.listed_copies.update((copy_id, self._copy_ids.former.get(copy_id, copy_id)))
+        return copy_id
 
     def _save_titles(self, batch: list[Title], absent: list[str]) -> None:
         known = self._numbers if absent else self._met
@@ -85,7 +107,7 @@ class CatalogImport:
             if before and title.id in self._met:
                 title = merge(before, title)
             elif before:
-                title = title._replace(**_kept(before, title, absent))
+                title = _filled(title, before, absent)
             merged[title.id] = (
                 title._replace(hidden=True) if title.id in self._suppressed else title
             )
@@ -95,11 +117,36 @@ class CatalogImport:
         changed = titles.save_titles(self._database, self._connection, records, self._numbers)
         self._report.changes["titles added or changed"] += changed
 
-    def _save_copies(self, batch: list[Copy]) -> None:
-        if batch:
-            changed = copies.save_copies(self._database, self._connection, batch, self._numbers)
-            self._report.changes["copies added or changed"] += changed
+    def _save_copies(self, batch: list[Copy], columns: Collection[str]) -> None:
+        if not batch:
+            return
+        kept = ["barcode", "branch", "added"]
+        if not (self._replace or self._codes.are_all_in(columns)):
+            kept += ["audience", "medium"]
+        keeps_status = not has_status(columns)
+        known, former = self._copy_ids.known, self._copy_ids.former
+        renamed = {copy.id: former.pop(copy.id) for copy in batch if copy.id in former}
+        wanted = {copy.id for copy in batch if copy.id in known}.union(renamed.values())
+        merged = copies.find_copies(self._connection, wanted)
+        for copy in batch:
+            for before in filter(
+                None, (merged.get(copy.id), merged.pop(renamed.get(copy.id, ""), None))
+            ):
+                copy = _filled(copy, before, kept)
+                if keeps_status and copy.lendable and not before.lendable:
+                    copy = copy._replace(lendable=False)
+                    self._report.unrevived += 1
+            merged[copy.id] = copy
+        known.update(merged)
+        copies.delete_copies(self._connection, renamed.values())
+        changed = copies.save_copies(
+            self._database, self._connection, merged.values(), self._numbers
+        )
+        self._report.changes["copies added or changed"] += changed
 
 
-def _kept(before: Title, title: Title, absent: list[str]) -> dict[str, Any]:
-    return {name: getattr(before, name) for name in absent if not getattr(title, name)}
+def _filled(record: Record, before: Record, names: list[str]) -> Record:
+    """With the earlier value of each of those fields that is blank."""
+    return record._replace(
+        **{name: getattr(before, name) for name in names if not getattr(record, name)}
+    )

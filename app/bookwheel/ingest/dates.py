@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime
 from functools import lru_cache
 
 from dateutil import parser
@@ -24,9 +24,6 @@ _NO_DATE = re.compile(r"[-/.:0\s]*")
 _SERIAL = re.compile(r"(?!1[89]\d\d\b|20\d\d\b)\d{4,5}([.,]\d+)?")
 _UNIX = re.compile(r"(?=\d{9,10}\b|\d{13}$)(\d{9,10})(\.\d+|\d{3})?")
 _SERIAL_OF_1970 = 25_569
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_NAIVE_EPOCH = _EPOCH.replace(tzinfo=None)
-_TICK = timedelta(microseconds=1)
 
 _MONTHS = """janvier janv januar enero ene januari gennaio
     fevrier fevr fev februar febrero februari febbraio
@@ -70,9 +67,8 @@ class Dates:
     def time(self, text: str) -> int:
         """Without a time zone it is taken as UTC."""
         if text[4:5] == "-":
-            try:  # as `to_time`, in a quarter of the time
-                moment = datetime.fromisoformat(text)
-                return (moment - (_EPOCH if moment.tzinfo else _NAIVE_EPOCH)) // _TICK
+            try:
+                return to_time(datetime.fromisoformat(text))
             except ValueError:
                 pass
         try:

@@ -6,19 +6,20 @@ from contextlib import suppress
 from datetime import datetime
 from functools import lru_cache
 
-from bookwheel.engine.text import words
+from bookwheel.engine.text import fold, words
 from bookwheel.ingest import vocabulary
 from bookwheel.terms import DAY, Audience, now, to_time
 
 ID_LIMIT = 500
 TEXT_LIMIT = 10_000
 IMPLAUSIBLE = "the date is before 1800 or in the future"
-NULLS = frozenset(("", "NULL", r"\N"))
+NULLS = frozenset(("", "NULL", r"\N", "#N/A", "#REF!", "#VALUE!", "#NAME?", "#NUM!", "#DIV/0!"))
 
 _CONTROL = "\x00-\x1f\x7f-\x9f\ud800-\udfff"
 _UNFIT = re.compile(f"[{_CONTROL}]")
 _INVISIBLE = re.compile(rf"\x1b\[[\d;]*m|(?!\s)[{_CONTROL}\xad\u200b\ufeff]")
-_ROUNDED = re.compile(r"\d([.,]\d+)?[eE]\+\d+")
+_FLOAT = re.compile(r"(0|[1-9]\d{0,14})[.,]00?")
+_REFORMATTED = re.compile(r"\d([.,]\d+)?[eE]\+\d+|\d{16,}[.,]00?|[1-9]\d{0,2}(,\d{3})+(\.00?)?")
 _NUMBER = re.compile(r"\d{1,6}([.,]\d+)?(e[+-]?0?\d\b)?", re.IGNORECASE)
 _THOUSANDS = re.compile(r"(?<=\b\d)[,.'’ ](?=\d{3}\b)")
 _YEAR = re.compile(r"^-?\d{1,4}(?=(\.0+)?$)|(?<!\d)(1\d|20)\d\d(?=\D|$|\d{4}$)")
@@ -30,18 +31,26 @@ _AGE = re.compile(
 _YEAR_1800 = -62_091 * DAY
 
 
+def code(text: str) -> str:
+    """As written, but for the spaces around it and the `.0` that pandas and spreadsheets add.
+
+    >>> code(" 12.0"), code("0042"), code("12.5")
+    ('12', '0042', '12.5')
+    """
+    number = _FLOAT.fullmatch(text := text.strip())
+    return number[1] if number else text
+
+
 def identifier(text: str, name: str = "the id") -> str:
     """Exactly as written, without the spaces around it."""
     text = text.strip()
-    if text.isalnum() and len(text) <= ID_LIMIT and text not in NULLS:
-        return text
     if text in NULLS or not text.strip(".-"):  # nor could a URL name `..`
         raise ValueError(f"{name} is missing")
     if len(text) > ID_LIMIT or _UNFIT.search(text):
         raise ValueError(f"{name} has control characters or is over {ID_LIMIT} characters long")
-    if _ROUNDED.fullmatch(text):
+    if _REFORMATTED.fullmatch(text):
         raise ValueError(
-            f"a spreadsheet has rounded {name} to scientific notation. Export it again, and do "
+            f"a spreadsheet has rounded {name} or grouped its digits. Export it again, and do "
             "not open it in a spreadsheet unless that column is formatted as text"
         )
     return text
@@ -58,7 +67,7 @@ def text(value: str, limit: int = TEXT_LIMIT) -> str:
 
 
 def keyword(value: str) -> str:
-    return " ".join(words(text(value)))
+    return " ".join(words(code(text(value))))
 
 
 @lru_cache(1_000)
@@ -70,7 +79,7 @@ def flag(value: str) -> bool | None:
 
 @lru_cache(1_000)
 def fiction(value: str) -> bool | None:
-    return {"fiction": True, "nonfiction": False}.get(keyword(value).replace(" ", ""), flag(value))
+    return vocabulary.FICTION_FLAGS.get(keyword(value).replace(" ", ""), flag(value))
 
 
 @lru_cache(1_000)
@@ -126,7 +135,7 @@ def volume(value: str) -> float | None:
     >>> volume("bk. 3"), volume("v. 03"), volume("2,5"), volume("Book two")
     (3.0, 3.0, 2.5, 2.0)
     """
-    if found := _NUMBER.search(text(value)):
+    if found := _NUMBER.search(fold(text(value))):
         return float(found[0].replace(",", "."))
     spelled = (vocabulary.NUMBERS.get(word) for word in reversed(words(value)))
     return next(filter(None, spelled), None)
@@ -134,7 +143,7 @@ def volume(value: str) -> float | None:
 
 def isbn(value: str) -> str | None:
     written = text(value).upper().replace("-", "")
-    found = _ISBN.search(written) or _ISBN.fullmatch(written.replace(" ", ""))
+    found = _ISBN.search(written) or _ISBN.fullmatch(re.sub("[ ,.]", "", written))
     return found[0] if found else None
 
 

@@ -9,18 +9,26 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, Any, AnyStr
 
-import chardet
-
 from bookwheel.errors import InvalidInputError
 from bookwheel.progress import Progress, silent
 
 FILE_LIMIT = 32 * 2**30
 ROW_LIMIT = 4 * 2**20
 _CHUNK = 2**17
+_SAMPLE = 200_000
 
 _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
-# Only one of a single byte: with a few accents to go by, Mañana would pass for the Polish Mańana.
-_WINDOWS = ("cp1252", "cp932", "cp949", "gb18030")
+_WESTERN = "cp1252"
+# A few accents tell little, so another encoding must outscore the usual one by such a factor.
+_LEADS = {
+    **dict.fromkeys(("cp1250", "cp1254"), 1.05),
+    **dict.fromkeys(("cp1257", "iso8859-2", "cp850", "mac-roman"), 1.15),
+    **dict.fromkeys(("cp1253", "cp1255", "cp1256", "cp874"), 1.5),
+    **dict.fromkeys(("cp932", "cp949", "cp950", "gb18030"), 1.5),
+    **dict.fromkeys(("cp1251", "cp866", "koi8-r"), 3),  # where the French à is a word too
+}
+_CLEAR_LEAD = 0.025
+"""With less than this over the usual one's score, the file is refused."""
 
 
 class Source:
@@ -44,13 +52,28 @@ class Source:
 
     @cached_property
     def encoding(self) -> str:
-        if self.stated_encoding:
-            return self.stated_encoding
-        with self._open("rb") as file:  # the first accent may come late
-            blocks = iter(lambda: file.read(_CHUNK) + file.readline(_CHUNK // 2), b"")
-            telling = (b for b in islice(blocks, 4_000) if not b.isascii() or 0 in b)
-            sample = next(telling, b"")
-        return chardet.detect(sample, include_encodings=_UNICODE + _WINDOWS)["encoding"] or "utf-8"
+        if self.stated_encoding or not (sample := self._beyond_ascii()):
+            return self.stated_encoding or "utf-8"
+        import chardet  # slow to load
+
+        known = (*_UNICODE, _WESTERN, *_LEADS)
+        ranked = chardet.detect_all(sample, True, include_encodings=known, compat_names=False)
+        scores = {each["encoding"] or "utf-8": each["confidence"] for each in ranked}
+        western, as_western = scores.get(_WESTERN, 0), sample.decode(_WESTERN, "replace")
+        for name, score in scores.items():
+            differs = sample.decode(name, "replace") != as_western
+            if differs and score > western * _LEADS.get(name, 1):
+                if name in _LEADS and score < western + _CLEAR_LEAD:
+                    raise self.refusal(
+                        f"the accents do not show whether its encoding is {name}, {_WESTERN} or "
+                        "another. Name it with --encoding, or save the file as UTF-8"
+                    )
+                return name
+        return _WESTERN
+
+    @property
+    def guessed_encoding(self) -> str | None:
+        return None if self.stated_encoding or self.encoding in _UNICODE else self.encoding
 
     def data(self) -> Iterator[bytes]:
         return self._chunks("rb")
@@ -72,6 +95,18 @@ class Source:
                 raise self.refusal(f"a row is longer than {ROW_LIMIT >> 20} MB. Export it again")
         yield from rest
 
+    def _beyond_ascii(self) -> bytes:
+        """The lines that tell the encoding, which may be few and come late, after the first."""
+        sample = b""
+        with self._open("rb") as file:
+            blocks = iter(lambda: file.read(_CHUNK) + file.readline(_CHUNK // 2), b"")
+            for block in filter(_is_telling, islice(blocks, 4_000)):
+                sample += b"".join(line for line in block.splitlines(True) if _is_telling(line))
+                if len(sample) > _SAMPLE:
+                    break
+        first = self.head.splitlines(keepends=True)[0]
+        return sample if not sample or _is_telling(first) else first[:100] + sample
+
     def _chunks(self, mode: str, encoding: str | None = None) -> Iterator[Any]:
         with self._open(mode, encoding) as file:
             for count, chunk in enumerate(iter(lambda: file.read(_CHUNK), file.read(0)), 1):
@@ -87,7 +122,7 @@ class Source:
         try:
             with opener(self.path, mode, encoding=encoding) as file:
                 yield file
-        except UnicodeError:
+        except (UnicodeError, LookupError):  # the latter for MARC-8
             raise self.refusal(
                 f"this is not {encoding} text. Name its encoding with --encoding, or save it "
                 "as CSV, xlsx, JSON or MARC"
@@ -97,3 +132,7 @@ class Source:
 
     def _too_large(self) -> InvalidInputError:
         return self.refusal(f"the file is larger than {FILE_LIMIT >> 30} GB. Split it")
+
+
+def _is_telling(data: bytes) -> bool:
+    return not data.isascii() or 0 in data

@@ -24,8 +24,7 @@ COLUMN_LIMIT = 2_000
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _SEPARATORS = ",;\t|^"
 
-# Numbers stay as written, but 12.0 is 12: programs write a column with gaps as floats.
-_JSON = json.JSONDecoder(parse_int=str, parse_float=lambda n: n.removesuffix(".0"), strict=False)
+_JSON = json.JSONDecoder(parse_int=str, parse_float=str, strict=False)  # numbers stay as written
 _JSON_START = re.compile(r'\s*(\[\s*[{\[\]]|\{\s*["}])')
 _JSON_LINE = re.compile(r"^\s?\{.*\}\s*$", re.MULTILINE)
 _JSON_LIST = re.compile(r"\[\s*(?=[{\[])")

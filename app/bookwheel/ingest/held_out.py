@@ -42,7 +42,7 @@ def read_loans(database: "Database", path: Path) -> list[Loan]:
 def read_ratings(path: Path) -> list[RatingRow]:
     """A bad row stops the reading, since figures from part of a data set would mislead."""
     source = Source(path)
-    identifier, number = cache(fields.identifier), cache(_rating)
+    identifier, number = cache(lambda text: fields.identifier(fields.code(text))), cache(_rating)
     named = cache(lambda text: fields.keyword(text) or None)
     ratings = []
     for table in find_tables(source, "ratings", ImportOptions()):

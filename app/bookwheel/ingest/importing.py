@@ -77,10 +77,10 @@ def _add_catalog(
     database.lock(connection, "titles")  # before reading the numbers that we will hand on
     title_ids = titles.listed_ids(connection) if options.replace and kind == "titles" else set()
     copy_ids = copies.lendable_ids(connection) if options.replace else set()
-    catalog = CatalogImport(database, connection, report)
+    catalog = CatalogImport(database, connection, report, replace=options.replace)
     for file in files:
         if kind == "titles":
-            catalog.add_titles(file, replace=options.replace)
+            catalog.add_titles(file)
         else:
             catalog.add_copies(file)
     if gone := title_ids - catalog.listed_titles:

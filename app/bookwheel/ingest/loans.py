@@ -1,7 +1,7 @@
 """Turn the rows of a table into loans of stored titles."""
 
 from collections.abc import Callable, Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from bookwheel.ingest import fields
 from bookwheel.ingest.report import SkippedError
@@ -36,6 +36,7 @@ def clean_loans(connection: Connection, table: Table) -> Iterator[NewLoan]:
     ids = {name: Ids(known, table.system) for name, known in numbers.items()}
     usual, read_time = next(iter(numbers.values())), table.dates("loaned_at").time
     earliest, latest = fields.loan_period()
+    user_named = cache(_user_id)
 
     def title_named(row: tuple[str, ...]) -> int:
         written = {name: cell.strip() for name, cell in zip(numbers, row[2:], strict=False)}
@@ -49,12 +50,7 @@ def clean_loans(connection: Connection, table: Table) -> Iterator[NewLoan]:
     def clean(row: tuple[str, ...]) -> NewLoan:
         if marks and (reason := _no_reading(*zip(marks, row[-len(marks) :], strict=True))):
             raise SkippedError(reason)
-        try:
-            user_id = fields.identifier(row[0], "user_id")
-        except ValueError:
-            if row[0].strip() in fields.NULLS:
-                raise SkippedError("no patron, as on an anonymized loan") from None
-            raise
+        user_id = user_named(row[0])
         title = usual.get(row[2]) or title_named(row)
         at = read_time(row[1]) if row[1] else UNDATED
         if not earliest <= at <= latest and at != UNDATED:
@@ -62,6 +58,12 @@ def clean_loans(connection: Connection, table: Table) -> Iterator[NewLoan]:
         return user_id, title, at
 
     return table.report.convert(table.rows("user_id", "loaned_at", *numbers, *marks), clean)
+
+
+def _user_id(cell: str) -> str:
+    if cell.strip() in fields.NULLS:
+        raise SkippedError("no patron, as on an anonymized loan")
+    return fields.identifier(fields.code(cell), "user_id")
 
 
 @lru_cache(1_000)

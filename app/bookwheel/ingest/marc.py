@@ -16,12 +16,12 @@ from bookwheel.ingest.systems import ANY_SYSTEM, SYSTEMS, System
 
 _SUBJECTS = ("650", "651", "600", "610", "611", "630")
 _SERIES = (("800", "t"), ("830", "a"), ("490", "a"), ("440", "a"))
+_LOCAL_TAGS = {system.marc_id[:3] for system in SYSTEMS.values()}
 _TAGS = {
-    *("leader", "001", "008", "020", "040", "041", "100", "110", "111", "200", "245"),
+    *("leader", "008", "020", "040", "041", "100", "110", "111", "245"),
     *("250", "260", "264", "300", "338", "385", "521", "655", "700", "942"),
     *_SUBJECTS,
     *(tag for tag, _ in _SERIES),
-    *(tag for system in SYSTEMS.values() for tag in (system.marc_id[:3], system.marc_copies[0])),
 }
 
 # By leader/06, 008/22 and 008/33.
@@ -42,9 +42,11 @@ class MarcFile:
         self._read = (
             marc_records.read_binary if marc_records.is_binary(source) else marc_records.read_xml
         )
-        sample = [each for each in islice(self._read(source, _TAGS), 100) if isinstance(each, dict)]
-        if not sample or kind == "loans":
-            raise source.refusal(f"no {kind} can be read here. Give CSV, xlsx, JSON or MARC 21")
+        if kind == "loans":
+            raise source.refusal("MARC holds no loans. Give them as CSV, xlsx or JSON")
+        top = list(islice(self._read(source, {*_LOCAL_TAGS, "leader", "200", "245"}), 100))
+        if not (sample := [each for each in top if isinstance(each, dict)]):
+            raise source.refusal(f"no MARC 21 record can be read{f': {top[0]}' if top else ''}")
         if _most(["200" in record and "245" not in record for record in sample]):
             raise source.refusal("this is UNIMARC. Export MARC 21 or CSV instead")
         self.system = SYSTEMS.get(options.system or "") or _system_of(sample)
@@ -59,7 +61,8 @@ class MarcFile:
         self.report = FileReport(source.path.name, "record", name, {"title_id": place})
 
     def records(self) -> Iterator[tuple[int, dict[str, Any] | ValueError]]:
-        for position, record in enumerate(self._read(self._source, {*_TAGS, self._id[0]}), 1):
+        tags = {*_TAGS, self._id[0], self.system.marc_copies[0]}
+        for position, record in enumerate(self._read(self._source, tags), 1):
             if isinstance(record, ValueError):
                 yield position, record
             elif not (title_id := first(record, *self._id).strip()):
@@ -77,7 +80,7 @@ class MarcFile:
         tag, places = self.system.marc_copies
         for field in record.get(tag, ()):
             values = {part[:1]: part[1:] for part in field.split(SUBFIELD)[1:]}
-            copy = {name: values[code] for name, code in places.items() if code in values}
+            copy = {name: values.get(code, "") for name, code in places.items()}
             if "status" in places:
                 copy["status"] = ";".join(subfields(field, places["status"]))
             if copy.get("copy_id") or copy.get("barcode"):
@@ -115,7 +118,7 @@ def _title(record: Record) -> dict[str, Any]:
     if is_book:
         genres += _coded_genres(fixed)
     elif leader[6] == "i":
-        fiction = "yes" if "f" in fixed[30:32] else "no" if fixed[30] in "abehilm" else None
+        fiction = "yes" if "f" in fixed[30:32] else "no" if fixed[30] in "abcehijlmt" else None
     coded = None if is_serial or leader[6] in "efp" else _AUDIENCES.get(fixed[22])
     languages = (fixed[35:38], first(record, "041", "a")[:3], whole[-5:-2] * (len(whole) < 38))
     years = (fixed[7:11], first(record, "264", "c"), first(record, "260", "c"))
@@ -200,10 +203,10 @@ def _heading(field: str) -> str:
 
 def _noted_audience(record: Record) -> str | None:
     """521 can also hold a reading level or a film's rating, and those are no audience."""
-    notes = [first(record, "385", "a")]
+    notes = [note for field in record.get("385", ()) for note in subfields(field, "a")]
     for field in record.get("521", ()):
         if (unit := {"1": "ages ", "2": "grades ", " ": "", "8": ""}.get(field[:1])) is not None:
-            notes += [unit + note for note in subfields(field, "a")]
+            notes += [each for note in subfields(field, "a") for each in (note, unit + note)]
     return next(filter(None, map(fields.audience, notes)), None)
 
 

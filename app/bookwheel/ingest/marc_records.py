@@ -2,13 +2,14 @@
 
 import html
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Callable, Container, Iterator
+from functools import cache, partial
+from itertools import islice
 from operator import itemgetter
 from xml.etree import ElementTree
 
-from pymarc.marc8 import marc8_to_unicode
-
 from bookwheel.ingest.files import Source
+from bookwheel.ingest.options import MARC_8
 
 SUBFIELD = "\x1f"
 Record = dict[str, list[str]]
@@ -17,6 +18,15 @@ Record = dict[str, list[str]]
 _LEADER = re.compile(rb"\d{5}[a-z ][a-z][^\x1d-\x1f]{3}22\d{5}...45[0 ][0 ](?=\d{12})")
 _ENTRY = re.compile("(...)....(.....)")  # tag, length, offset
 _REFERENCE = re.compile("&#x[0-9A-Fa-f]{2,6};")  # how MARC-8 writes a character that it lacks
+# Its commonest letters and signs, such as é, ñ, ç, å, ø and ©, which spell nothing in Latin-1.
+_MARC_8_SIGN = re.compile(
+    rb"[\xe1\xe2\xe5\xe8][aeiou]|[aeiou]\xe4n|\xf0c|\xeaa|[\xb2\xb5][a-z]|\xc3 ?\d", re.IGNORECASE
+)
+_DAMAGED = "the record is damaged"
+_UNKNOWN_ENCODING = (
+    "the text is neither UTF-8 nor clearly MARC-8. Name it with --encoding, such as cp1252 or "
+    + MARC_8
+)
 _XML_END = re.compile(r"</(?:[\w.-]+:)?record\s*>")
 _XML_START = re.compile(r"<([\w.-]+:)?(?:leader|controlfield|datafield)\b")
 _NOT_XML = re.compile("[\x00-\x08\x0b-\x1f]")
@@ -31,32 +41,33 @@ def is_xml(source: Source) -> bool:
 
 
 def read_binary(source: Source, tags: Container[str]) -> Iterator[Record | ValueError]:
+    decode = partial(_decoded, source.stated_encoding, cache(partial(_has_marc_8, source)))
     for piece in source.pieces(source.data(), lambda data: data.split(b"\x1d")):
         if not (data := piece.lstrip(b"\r\n\x00\x1a \xef\xbb\xbf")):
             continue
-        record = _binary(data, tags, source.stated_encoding)
-        yield record or ValueError("the record is damaged")
-        if not record and (following := _LEADER.search(data, 1)):  # it had lost its end
-            record = _binary(data[following.start() :], tags, source.stated_encoding)
-            yield record or ValueError("the record is damaged")
+        yield (record := _binary(data, tags, decode))
+        if isinstance(record, ValueError) and (following := _LEADER.search(data, 1)):
+            yield _binary(data[following.start() :], tags, decode)  # the first had lost its end
 
 
-def _binary(data: bytes, tags: Container[str], encoding: str | None) -> Record | None:
+def _binary(
+    data: bytes, tags: Container[str], decode: Callable[[bytes], str]
+) -> Record | ValueError:
     """Goes by the separators, since a change of encoding often leaves the lengths wrong."""
     head, *bodies = data.removesuffix(b"\x1e").split(b"\x1e")
     leader, directory = head[:24].decode("latin-1"), head[24:].decode("latin-1")
     if not (leader[:5] + leader[12:17]).isdigit() or len(directory) != 12 * len(bodies):
-        return None
+        return ValueError(_DAMAGED)
     if not directory.isalnum() or not data.endswith(b"\x1e"):
-        return None
+        return ValueError(_DAMAGED)
     entries = sorted(_ENTRY.findall(directory), key=itemgetter(1))
     record = {"leader": [leader]}
     try:
         for (tag, _), body in zip(entries, bodies, strict=True):
             if tag in tags:
-                record.setdefault(tag, []).append(_decoded(body, encoding))
-    except (UnicodeError, TypeError, IndexError):  # pymarc's, on a broken escape sequence
-        return None
+                record.setdefault(tag, []).append(decode(body))
+    except UnicodeError:
+        return ValueError(_UNKNOWN_ENCODING)
     if b"&#x" in data:
         return {tag: [*map(_unescaped, fields)] for tag, fields in record.items()}
     return record
@@ -66,16 +77,31 @@ def _unescaped(field: str) -> str:
     return _REFERENCE.sub(lambda reference: html.unescape(reference[0]), field)
 
 
-def _decoded(body: bytes, encoding: str | None) -> str:
+def _decoded(encoding: str | None, has_marc_8: Callable[[], bool], body: bytes) -> str:
     """The leader's flag is wrong in both directions, but MARC-8 is hardly ever valid UTF-8."""
-    if encoding:
+    if encoding not in (None, MARC_8):
         return body.decode(encoding)
     if b"\x1b" not in body:
         try:
             return body.decode()
         except UnicodeError:
-            pass
+            if not (encoding or has_marc_8()):
+                raise
+    from pymarc.marc8 import marc8_to_unicode  # slow to load
+
     return SUBFIELD.join(marc8_to_unicode(part, True) for part in body.split(SUBFIELD.encode()))
+
+
+def _has_marc_8(source: Source) -> bool:
+    """Any bytes convert from MARC-8 without an error: Latin-1's Misérables gives Misřables."""
+    fields = source.pieces(source.data(), lambda data: data.split(b"\x1e"))
+    legacy = (each for each in fields if b"\x1b" not in each and not _is_utf_8(each))
+    signs = [bool(_MARC_8_SIGN.search(field)) for field in islice(legacy, 200)]
+    return sum(signs) > len(signs) / 4
+
+
+def _is_utf_8(data: bytes) -> bool:
+    return data.isascii() or data.decode(errors="ignore").encode() == data
 
 
 def read_xml(source: Source, tags: Container[str]) -> Iterator[Record | ValueError]:

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from bookwheel.errors import InvalidInputError
 from bookwheel.ingest.systems import SYSTEMS
 
+MARC_8 = "marc-8"
+
 
 @dataclass(frozen=True)
 class ImportOptions:
@@ -24,6 +26,7 @@ class ImportOptions:
         if self.date_order not in (None, "dmy", "mdy"):
             raise InvalidInputError("--date-order is dmy or mdy.")
         try:
-            "a".encode(self.encoding or "utf-8")
+            if self.encoding not in (None, MARC_8):
+                "a".encode(self.encoding)
         except (LookupError, ValueError):
             raise InvalidInputError("--encoding takes a name such as utf-8 or cp1252.") from None

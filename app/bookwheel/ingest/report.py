@@ -26,6 +26,8 @@ class FileReport:
     mapping: dict[str, str]
     unread: list[str] = field(default_factory=list)
     """The headers that gave no field."""
+    encoding: str | None = None
+    """If it was a guess."""
     rows: int = 0
     counts: Counter[tuple[Outcome, str]] = field(default_factory=Counter)
     positions: dict[tuple[Outcome, str], list[int]] = field(default_factory=dict)
@@ -74,6 +76,8 @@ class Report:
     changes: Counter[str] = field(default_factory=Counter)
     """How many records were written or removed, by what happened to them."""
     withheld: int = 0
+    unrevived: int = 0
+    """Copies that stay unlendable, since their file has no status."""
     samples: list[dict[str, Any]] = field(default_factory=list)
     completeness: dict[str, float] = field(default_factory=dict)
 

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from bookwheel.ingest import fields
+
 
 class System(NamedTuple):
     name: str
@@ -79,6 +81,8 @@ class Ids:
         self._by_record = {record: each for each in loosely for record in _sierra_records(each)}
 
     def as_stored(self, written: str) -> str:
+        if written not in self._stored:
+            written = fields.code(written)
         if not self._by_record or written in self._stored:
             return written
         found = (self._by_record.get(record) for record in _sierra_records(written))

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cached_property, partial
 from heapq import nsmallest
 from itertools import islice
 from operator import itemgetter
 
-from bookwheel.ingest import columns, grids, headings
+from bookwheel.ingest import columns, fields, grids, headings, vocabulary
 from bookwheel.ingest.columns import Layout
 from bookwheel.ingest.dates import Dates
 from bookwheel.ingest.files import Source
@@ -44,12 +44,14 @@ class Table:
         mapping = {field: self.names[index] for field, index in self.fields.items()}
         unread = [name for name in self.names if name not in mapping.values()]
         self.report = FileReport(source.path.name, grid.unit, self.system.name, mapping, unread)
+        if not grids.is_workbook(source):
+            self.report.encoding = source.guessed_encoding
 
-    def rows(self, *fields: str) -> Iterator[tuple[int, tuple[str, ...] | ValueError]]:
+    def rows(self, *names: str) -> Iterator[tuple[int, tuple[str, ...] | ValueError]]:
         """The cells of two or more fields. Blank rows and repeats of the header are left out."""
         width = len(self._header)
-        pick = itemgetter(*(self.fields.get(field, width) for field in fields))
-        header, padded = pick([*self._header, ""]), not self.fields.keys() >= set(fields)
+        pick = itemgetter(*(self.fields.get(name, width) for name in names))
+        header, padded = pick([*self._header, ""]), not self.fields.keys() >= set(names)
         for position, cells in self._grid.rows():
             if position <= self._start:
                 continue
@@ -68,13 +70,15 @@ class Table:
                 yield position, picked
 
     def records(self) -> Iterator[tuple[int, dict[str, str] | ValueError]]:
-        repairs = dict(self._repairs())
+        repairs = list(self._repairs())
         for position, cells in self.rows(*self.fields):
             if isinstance(cells, ValueError):
                 yield position, cells
                 continue
             record = dict(zip(self.fields, cells, strict=True))
-            yield position, record | {name: fix(record[name]) for name, fix in repairs.items()}
+            for name, repair in repairs:
+                record[name] = repair(record[name])
+            yield position, record
 
     def dates(self, field: str) -> Dates:
         column = partial(self._column, field)
@@ -84,13 +88,28 @@ class Table:
         return (row[0] for _, row in self.rows(field, field) if isinstance(row, tuple))
 
     def _repairs(self) -> Iterator[tuple[str, Callable[[str], str]]]:
-        """For files that have their own way of putting several values in a cell."""
+        """For cells that only the rest of the file explains."""
         for field in self.fields:
             is_list = field in ("genres", "subjects")
             if self.system is SIERRA:
                 yield field, partial(_REPEAT.sub, ";") if is_list else partial(_one_of, field)
             elif is_list and headings.are_comma_lists(list(islice(self._column(field), 1_000))):
                 yield field, partial(headings.from_comma_list, field)
+            if field == "fiction":
+                yield field, lambda cell: self._meaning_of_f if cell.strip() in ("F", "f") else cell
+
+    @cached_property
+    def _meaning_of_f(self) -> str:
+        """Libraries write F beside NF, and databases f beside t."""
+        others = {fields.keyword(cell[:50]) for cell in set(self._column("fiction"))} - {"f"}
+        is_false = any(map(vocabulary.FLAGS.get, others))
+        is_fiction = any(fields.fiction(other) is False for other in others)
+        if is_false == is_fiction and self.system is not SYSTEMS["evergreen"]:
+            raise self._source.refusal(
+                "the fiction column does not show whether F means fiction or false. Write yes or "
+                "no, or leave the column out with --column fiction="
+            )
+        return "yes" if is_fiction else "no"
 
 
 def _one_of(field: str, cell: str) -> str:

@@ -58,16 +58,16 @@ def clean_title(row: Mapping[str, Any], dates: Dates = _UNAMBIGUOUS_DATES) -> Ti
         series=series,
         series_number=read("series_number", fields.volume) if "series_number" in given else number,
         isbn=read("isbn", fields.isbn),
-        work_id=read("work_id", fields.text) or None,
+        work_id=fields.code(read("work_id", fields.text) or "") or None,
         hidden=bool(hidden),
     )
 
 
-def unreadable(row: Mapping[str, Any], title: Title) -> list[str]:
+def unreadable(row: Mapping[str, Any], title: Title, *more: str) -> list[str]:
     """The fields that said something, and yet are unknown."""
     return [
         name
-        for name in _MAY_BE_UNREADABLE
+        for name in (*_MAY_BE_UNREADABLE, *more)
         if getattr(title, name) is None
         and row.get(name)
         and fields.keyword(str(row[name])) not in vocabulary.UNKNOWN

@@ -28,6 +28,8 @@ _NO = "false f no n non nee nein faux onwaar falsch falso"
 UNKNOWN = frozenset(("", "n a", "na", "nan", "none", "unknown"))
 
 FLAGS = dict.fromkeys(_YES.split(), True) | dict.fromkeys(_NO.split(), False)
+FICTION_FLAGS = dict.fromkeys(("fiction", "fic"), True)
+FICTION_FLAGS |= dict.fromkeys(("nonfiction", "nonfic", "nfic", "nf", "n"), False)
 
 NUMBERS = {
     word: float(number)

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from datetime import date
 from typing import NamedTuple
 
-from sqlalchemy import Connection, func, select, update
+from sqlalchemy import Connection, delete, func, select, update
 
 from bookwheel.store.database import Database, batches
 from bookwheel.store.merging import merge_rows
-from bookwheel.store.tables import copies
+from bookwheel.store.tables import copies, titles
 from bookwheel.terms import Audience, Holding
 
 
@@ -23,24 +23,36 @@ class Copy(NamedTuple):
     medium: str | None
 
 
-_KEPT_IF_BLANK = ("barcode", "branch", "added")
-
-
 def save_copies(
     database: Database, connection: Connection, records: Iterable[Copy], numbers: Mapping[str, int]
 ) -> int:
-    """Add or update copies, given the number of each title. Returns how many changed."""
-    merged: dict[str, Copy] = {}
-    for copy in records:
-        if before := merged.get(copy.id):
-            kept = {name: getattr(copy, name) or getattr(before, name) for name in _KEPT_IF_BLANK}
-            copy = copy._replace(**kept)
-        merged[copy.id] = copy
+    """Add or replace copies, each id at most once. Returns how many changed."""
     rows = (
         (*copy[:2], numbers[copy.title_id], *copy[3:5], copy.added and str(copy.added), *copy[6:])
-        for copy in merged.values()
+        for copy in records
     )
-    return merge_rows(database, connection, copies, rows, _KEPT_IF_BLANK)
+    return merge_rows(database, connection, copies, rows)
+
+
+def find_copies(connection: Connection, copy_ids: Iterable[str]) -> dict[str, Copy]:
+    title_id = select(titles.c.id).where(titles.c.number == copies.c.title).scalar_subquery()
+    query = select(*(copies.c.get(name, title_id) for name in Copy._fields))
+    return {
+        row[0]: Copy._make(row)
+        for batch in batches(copy_ids)
+        for row in connection.execute(query.where(copies.c.id.in_(batch)))
+    }
+
+
+def read_labels(connection: Connection) -> Iterable[tuple[str, str | None, int]]:
+    """Each copy's id, barcode and title. Those that are still lent come last."""
+    query = select(copies.c.id, copies.c.barcode, copies.c.title).order_by(copies.c.lendable)
+    return connection.execute(query.execution_options(yield_per=10_000))
+
+
+def delete_copies(connection: Connection, copy_ids: Iterable[str]) -> None:
+    for batch in batches(copy_ids):
+        connection.execute(delete(copies).where(copies.c.id.in_(batch)))
 
 
 def withdraw_copies(connection: Connection, copy_ids: Iterable[str]) -> None:

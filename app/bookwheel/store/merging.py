@@ -1,28 +1,22 @@
 """Add or update many rows, touching only those that differ."""
 
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, Table, func, or_, select, true
+from sqlalchemy import Connection, Table, or_, select, true
 
 from bookwheel.store.database import Database
 
 
 def merge_rows(
-    database: Database,
-    connection: Connection,
-    table: Table,
-    rows: Iterable[Sequence[Any]],
-    kept_if_null: Container[str] = (),
+    database: Database, connection: Connection, table: Table, rows: Iterable[Sequence[Any]]
 ) -> int:
     """Each key may come once. Returns how many rows are new or changed."""
     with database.staging(connection, table) as staged:
         database.insert(connection, staged, rows)
         insert = database.upsert(table).from_select(table.c.keys(), select(staged).where(true()))
         values = {
-            name: func.coalesce(new, table.c[name]) if name in kept_if_null else new
-            for name, new in insert.excluded.items()
-            if not table.c[name].primary_key
+            name: new for name, new in insert.excluded.items() if name not in table.primary_key.c
         }
         differs = or_(*(table.c[name].is_distinct_from(new) for name, new in values.items()))
         upsert = insert.on_conflict_do_update(

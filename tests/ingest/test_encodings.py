@@ -1,0 +1,93 @@
+import pytest
+
+from bookwheel.errors import InvalidInputError
+from tests.ingest.exports import delimited, marc, problems, record
+
+CATALOGS = [
+    ("cp1250", "Władca pierścieni|Ogniem i mieczem|Ziemia obiecana|Chłopi|Przedwiośnie|Księga"),
+    ("cp1250", "Osudy dobrého vojáka Švejka|Babička|Příliš hlučná samota|Žert|Válka s mloky"),
+    ("cp1251", "Война и мир|Мастер и Маргарита"),
+    ("cp1253", "Οδύσσεια|Η φόνισσα"),
+    ("cp1254", "Benim Adım Kırmızı|Çalıkuşu|Saatleri Ayarlama Enstitüsü"),
+    ("cp1255", "סיפור על אהבה וחושך"),
+    ("cp1256", "موسم الهجرة إلى الشمال"),
+    ("cp1257", "Dievų miškas|Altorių šešėly|Anykščių šilelis"),
+    ("cp1257", "Mērnieku laiki|Lāčplēsis|Dvēseļu putenis|Zaļā zeme"),
+    ("cp932", "吾輩は猫である"),
+    ("koi8-r", "Война и мир|Мастер и Маргарита"),
+    *((each, "Les Misérables|Déjà vu à la fenêtre|L'été") for each in ("cp850", "mac-roman")),
+    ("utf-16-le", "Emma|Dune"),
+    *(("cp1252", each) for each in ("Mañana", "Où es-tu", "Août", "à la", "Garçon", "Größe")),
+    ("cp1252", "São João|Blåbær og fløde|L’étranger|Perché così"),
+    ("cp1252", "The Life of Charlotte Brontë"),
+    ("cp1252", "Jane Eyre|Brontë, Charlotte|Brontë, Emily"),
+]
+
+
+def export(titles, encoding):
+    rows = ((number, title, "Ann Cox") for number, title in enumerate(titles))
+    return delimited([("title_id", "title", "author"), *rows]).encode(encoding)
+
+
+def names(desk):
+    return [title.title for title in desk.titles().values()]
+
+
+@pytest.mark.parametrize(("encoding", "titles"), CATALOGS)
+def test_a_small_windows_file_is_read(desk, encoding, titles):
+    desk.load("titles", export(titles.split("|"), encoding))
+    assert names(desk) == titles.split("|")
+
+
+@pytest.mark.parametrize(("encoding", "titles"), [*CATALOGS[:3], ("cp1252", "Déjà vu à l'hôtel")])
+def test_accents_count_when_they_are_few_and_late(desk, encoding, titles):
+    desk.load("titles", export(["the book " * 500] * 60 + titles.split("|"), encoding))
+    assert names(desk)[60:] == titles.split("|")
+
+
+def test_accents_that_leave_doubt_need_the_encoding(desk):
+    with pytest.raises(InvalidInputError, match=r"cp1250, cp1252.*--encoding"):
+        desk.load("titles", export(["Książę"], "cp1250"))
+    desk.load("titles", export(["Książę"], "cp1250"), encoding="cp1250")
+    assert names(desk) == ["Książę"]
+
+
+def test_a_guess_is_reported(desk):
+    assert "read as cp1252" in desk.run("titles", export(["Garçon"], "cp1252"))[1]
+    assert "read as" not in desk.run("titles", export(["Garçon"], "utf-8"))[1]
+
+
+def marc_of(*titles, flag=b" "):
+    """With these very bytes as titles."""
+
+    def saved(number, title):
+        data = marc(record(f"001 {number}", f"245 00$a{'#' * len(title)}"))
+        return (data[:9] + flag + data[10:]).replace(b"#" * len(title), title)
+
+    return b"".join(saved(*each) for each in enumerate(titles))
+
+
+@pytest.mark.parametrize("flag", [b" ", b"a"])
+def test_bronte_is_one_name_whatever_the_leader_says(desk, flag):
+    spellings = (b"Bront\xe8e", "Brontë".encode(), "Bronte\u0308".encode())
+    desk.load("titles", marc_of(*spellings, flag=flag))
+    assert names(desk) == ["Brontë"] * 3
+
+
+@pytest.mark.parametrize(
+    ("encoding", "title"),
+    [*(("latin-1", t) for t in ("Les Misérables", "Brontë", "São", "Männer")), ("cp1251", "Мы")],
+)
+def test_marc_in_another_encoding_is_never_taken_for_marc_8(desk, encoding, title):
+    data = marc_of(b"Emma", title.encode(encoding))
+    ((reason, positions),) = problems(desk.load("titles", data)).items()
+    assert (names(desk), "--encoding" in reason, positions) == (["Emma"], True, [2])
+    desk.load("titles", data, encoding=encoding)
+    assert names(desk) == ["Emma", title]
+
+
+def test_marc_8_that_could_be_latin_1_can_be_named(desk):
+    with pytest.raises(InvalidInputError, match=r"--encoding.*marc-8"):
+        desk.load("titles", marc_of(b"\xe9Svejk"))
+    desk.load("titles", marc_of(b"\xe9Svejk"), encoding="marc-8")
+    assert names(desk) == ["Švejk"]
