@@ -28,8 +28,8 @@ class CatalogImport:
     def __init__(
         self, database: Database, connection: Connection, report: Report, *, replace: bool
     ) -> None:
-        self._replace = replace
         self._database, self._connection, self._report = database, connection, report
+        self._replace = replace
         self._codes = Codes(database.settings)
         self._numbers = titles.all_title_numbers(connection)
         self._met: set[str] = set()
@@ -39,7 +39,8 @@ class CatalogImport:
         """Also from rejected rows: a slip in a record does not mean that it was withdrawn."""
 
     def add_titles(self, file: Table | MarcFile) -> None:
-        dates, ids = file.dates("added"), Ids(self._numbers, file.system)
+        system, dates = file.system, file.dates("added")
+        ids = Ids(self._numbers, system)
         partial = isinstance(file, Table) and not self._replace
         absent = [name for name in Title._fields[1:] if partial and name not in file.report.mapping]
         embedded: list[Copy] = []
@@ -48,16 +49,15 @@ class CatalogImport:
             row["title_id"] = title_id = ids.as_stored(row["title_id"])
             self.listed_titles.add(title_id)
             held = row.pop("copies", ())
-            copy_ids = [self._list_copy(copy, title_id, file.system) for copy in held]
+            copy_ids = [self._list_copy(copy, title_id, system) for copy in held]
             title = clean_title(row, dates)
             for name in unreadable(row, title, "isbn"):
                 file.report.note(f"{name} cannot be read, and is left unknown")
             if title.hidden:
                 self._suppressed.add(title_id)
-            for copy_id, each in zip(copy_ids, held, strict=True):
+            for copy_id, copy in zip(copy_ids, held, strict=True):
                 try:
-                    copy = clean_copy(each, file.system, self._codes, dates)
-                    embedded.append(copy._replace(id=copy_id, title_id=title_id))
+                    embedded.append(clean_copy(copy, copy_id, title_id, system, self._codes, dates))
                 except ValueError as error:
                     file.report.note(f"a copy is left out: {error}")
             local = self._codes.meaning(row)
@@ -66,23 +66,22 @@ class CatalogImport:
 
         for batch in batches(file.report.convert(file.records(), clean), _BATCH):
             self._save_titles(batch, absent)
-            self._save_copies(embedded, file.system.marc_copies[1])
+            self._save_copies(embedded, system.marc_copies[1])
             embedded.clear()
 
     def add_copies(self, file: Table | MarcFile) -> None:
         dates, title_ids = file.dates("added"), Ids(self._numbers, file.system)
-
         columns = file.fields if isinstance(file, Table) else file.system.marc_copies[1]
 
         def clean(row: Mapping[str, str]) -> Copy:
             title_id = title_ids.as_stored(row["title_id"])
             copy_id = self._list_copy(row, title_id, file.system)
-            copy = clean_copy(row, file.system, self._codes, dates)
+            copy = clean_copy(row, copy_id, title_id, file.system, self._codes, dates)
             if title_id not in self._numbers:
                 raise ValueError("no imported title has this title_id. Import titles first")
             if not copy.added and any(digit in row.get("added", "") for digit in "123456789"):
                 file.report.note("added cannot be read, and is left unknown")
-            return copy._replace(id=copy_id, title_id=title_id)
+            return copy
 
         for batch in batches(file.report.convert(file.records(), clean), _BATCH):
             self._report.samples += (copy._asdict() for copy in batch[: self._report.room])
@@ -129,9 +128,8 @@ class CatalogImport:
         wanted = {copy.id for copy in batch if copy.id in known}.union(renamed.values())
         merged = copies.find_copies(self._connection, wanted)
         for copy in batch:
-            for before in filter(
-                None, (merged.get(copy.id), merged.pop(renamed.get(copy.id, ""), None))
-            ):
+            earlier = (merged.get(copy.id), merged.pop(renamed.get(copy.id, ""), None))
+            for before in filter(None, earlier):
                 copy = _filled(copy, before, kept)
                 if keeps_status and copy.lendable and not before.lendable:
                     copy = copy._replace(lendable=False)
@@ -147,6 +145,9 @@ class CatalogImport:
 
 def _filled(record: Record, before: Record, names: list[str]) -> Record:
     """With the earlier value of each of those fields that is blank."""
-    return record._replace(
-        **{name: getattr(before, name) for name in names if not getattr(record, name)}
-    )
+    found = {
+        name: old
+        for name in names
+        if not getattr(record, name) and (old := getattr(before, name)) is not None
+    }
+    return record._replace(**found) if found else record

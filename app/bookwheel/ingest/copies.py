@@ -14,6 +14,7 @@ from bookwheel.store.copies import Copy
 
 _LENDABLE_UNLESS = dict.fromkeys(("withdrawn", "lost", "not_for_loan", "hidden"), True)
 _LENDABLE_UNLESS |= dict.fromkeys(("circulates", "visible"), False)
+_STATUS_FIELDS = ("status", *_LENDABLE_UNLESS)
 _UNNUMBERED = "barcode\t"
 """Starts the id of a copy that is known only by its barcode. No file can hold such an id."""
 
@@ -62,14 +63,12 @@ class CopyIds:
         if system is SIERRA:
             copy_id = self._sierra_ids.as_stored(copy_id)
         other, its_title = self._by_barcode.get(barcode or copy_id, ("", None))
-        is_same = other and (its_title == title or other.startswith(_UNNUMBERED))
         if not copy_id:
             copy_id = other or _UNNUMBERED + barcode
         elif not barcode:
-            copy_id = (
-                other if other and its_title == title and copy_id not in self.known else copy_id
-            )
-        elif is_same and other != copy_id and other.removeprefix(_UNNUMBERED) == barcode:
+            if other and its_title == title and copy_id not in self.known:
+                copy_id = other
+        elif other == _UNNUMBERED + barcode or (other == barcode != copy_id and its_title == title):
             self.former[copy_id] = other
         if barcode:
             self._by_barcode[barcode] = copy_id, title
@@ -86,20 +85,22 @@ def _label(row: Mapping[str, str], name: str) -> str:
 
 
 def has_status(columns: Collection[str]) -> bool:
-    return any(name in columns for name in ("status", *_LENDABLE_UNLESS))
+    return any(name in columns for name in _STATUS_FIELDS)
 
 
-def clean_copy(row: Mapping[str, str], system: System, codes: Codes, dates: Dates) -> Copy:
+def clean_copy(
+    row: Mapping[str, str], copy_id: str, title_id: str, system: System, codes: Codes, dates: Dates
+) -> Copy:
+    """Under the ids that were found for it and its title."""
     barcode = fields.text(_label(row, "barcode"))
+    fields.identifier(copy_id.removeprefix(_UNNUMBERED), "copy_id")
     local = codes.meaning(row)
-    barred = _is_barred(row.get("status", ""), system.not_lendable) or any(
-        _says(row[name]) is _LENDABLE_UNLESS[name] for name in row.keys() & _LENDABLE_UNLESS
-    )
+    barred = _is_barred(system.not_lendable, *map(row.get, _STATUS_FIELDS))
     return Copy(
-        id=fields.identifier(_label(row, "copy_id") or barcode, "copy_id"),
+        id=copy_id,
         barcode=fields.identifier(barcode, "barcode") if barcode else None,
-        title_id=fields.identifier(row["title_id"], "title_id"),
-        branch=local.get("branch") or fields.code(fields.text(row.get("branch", ""))) or None,
+        title_id=fields.identifier(title_id, "title_id"),
+        branch=local.get("branch") or _branch(row.get("branch", "")),
         lendable=not local.get("hidden", barred),
         added=dates.day(row.get("added", "")),
         audience=local.get("audience"),
@@ -108,14 +109,23 @@ def clean_copy(row: Mapping[str, str], system: System, codes: Codes, dates: Date
 
 
 @lru_cache(1_000)
-def _says(value: str) -> bool | None:
-    """Such a column may hold the reason, such as "Long overdue", in place of a yes."""
-    stated = fields.flag(value)
-    return _is_barred(value, ()) or None if stated is None else stated
+def _branch(value: str) -> str | None:
+    return fields.code(fields.text(value)) or None
 
 
 @lru_cache(1_000)
-def _is_barred(status: str, codes: tuple[str, ...]) -> bool:
-    return fields.code(status).lower() in codes or bool(
-        vocabulary.NOT_LENDABLE.search(fields.keyword(status))
-    )
+def _is_barred(codes: tuple[str, ...], status: str | None, *flags: str | None) -> bool:
+    if status and (fields.code(status).lower() in codes or _is_a_reason(status)):
+        return True
+    pairs = zip(flags, _LENDABLE_UNLESS.values(), strict=True)
+    return any(flag and _says(flag) is barring for flag, barring in pairs)
+
+
+def _says(value: str) -> bool | None:
+    """Such a column may hold the reason, such as "Long overdue", in place of a yes."""
+    stated = fields.flag(value)
+    return _is_a_reason(value) or None if stated is None else stated
+
+
+def _is_a_reason(text: str) -> bool:
+    return bool(vocabulary.NOT_LENDABLE.search(fields.keyword(text)))

@@ -37,6 +37,8 @@ def code(text: str) -> str:
     >>> code(" 12.0"), code("0042"), code("12.5")
     ('12', '0042', '12.5')
     """
+    if text.isalnum():
+        return text
     number = _FLOAT.fullmatch(text := text.strip())
     return number[1] if number else text
 
@@ -44,6 +46,8 @@ def code(text: str) -> str:
 def identifier(text: str, name: str = "the id") -> str:
     """Exactly as written, without the spaces around it."""
     text = text.strip()
+    if text.isalnum() and len(text) <= ID_LIMIT and text not in NULLS:
+        return text
     if text in NULLS or not text.strip(".-"):  # nor could a URL name `..`
         raise ValueError(f"{name} is missing")
     if len(text) > ID_LIMIT or _UNFIT.search(text):

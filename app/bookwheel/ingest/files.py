@@ -122,7 +122,7 @@ class Source:
         try:
             with opener(self.path, mode, encoding=encoding) as file:
                 yield file
-        except (UnicodeError, LookupError):  # the latter for MARC-8
+        except (UnicodeError, LookupError):  # marc-8 is no encoding of text files
             raise self.refusal(
                 f"this is not {encoding} text. Name its encoding with --encoding, or save it "
                 "as CSV, xlsx, JSON or MARC"

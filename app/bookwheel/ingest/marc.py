@@ -68,23 +68,25 @@ class MarcFile:
             elif not (title_id := first(record, *self._id).strip()):
                 yield position, ValueError(self._no_id)
             elif self._kind == "copies":
-                yield from ((position, copy) for copy in self._copies(record, title_id))
+                yield from (
+                    (position, copy | {"title_id": title_id}) for copy in self._copies(record)
+                )
             else:
-                copies = list(self._copies(record, title_id))
+                copies = list(self._copies(record))
                 yield position, _title(record) | {"title_id": title_id, "copies": copies}
 
     def dates(self, field: str) -> Dates:
         return Dates(self._options.date_order, name=f"{self._source.path.name}: ")
 
-    def _copies(self, record: Record, title_id: str) -> Iterator[dict[str, Any]]:
+    def _copies(self, record: Record) -> Iterator[dict[str, Any]]:
         tag, places = self.system.marc_copies
         for field in record.get(tag, ()):
             values = {part[:1]: part[1:] for part in field.split(SUBFIELD)[1:]}
-            copy = {name: values.get(code, "") for name, code in places.items()}
+            copy = {name: values[code] for name, code in places.items() if code in values}
             if "status" in places:
                 copy["status"] = ";".join(subfields(field, places["status"]))
             if copy.get("copy_id") or copy.get("barcode"):
-                yield copy | {"title_id": title_id}
+                yield copy
 
 
 def _most(answers: list[bool]) -> bool:

@@ -137,9 +137,10 @@ def subfields(field: str, codes: str) -> list[str]:
     return [part[1:].strip() for part in field.split(SUBFIELD)[1:] if part and part[0] in codes]
 
 
-def first(record: Record, tag: str, codes: str = "") -> str:
-    """The first such subfield under a tag or, without codes, the first whole field."""
+def first(record: Record, tag: str, code: str = "") -> str:
+    """The first such subfield under a tag or, without a code, the first whole field."""
     for field in record.get(tag, ()):
-        for value in subfields(field, codes) if codes else (field,):
-            return value
+        start = field.find(SUBFIELD + code)
+        if not code or start >= 0:
+            return field[start + 2 :].partition(SUBFIELD)[0].strip() if code else field
     return ""
