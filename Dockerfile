@@ -8,6 +8,8 @@ FROM python:3.11-slim AS base
 ENV PIP_NO_CACHE_DIR=1 PIP_ROOT_USER_ACTION=ignore PYTHONUNBUFFERED=1
 # Only copies of what the database holds are kept here, so it needs no volume.
 ENV BOOKWHEEL_DATA_DIR=/home/bookwheel/data
+# Loops are compiled once, here, for whichever processor runs the image.
+ENV NUMBA_CPU_NAME=generic
 RUN useradd --uid 10001 --create-home bookwheel
 WORKDIR /home/bookwheel
 
@@ -21,6 +23,7 @@ RUN pip install "$(echo /wheel/*.whl)[train]"
 COPY --from=wheel /source/deploy/train_daily.sh /usr/local/bin/
 RUN chmod 755 /usr/local/bin/train_daily.sh
 USER 10001
+RUN python -c "import bookwheel.engine.plan"
 HEALTHCHECK --interval=1m --timeout=20s CMD ["bookwheel", "status"]
 CMD ["train_daily.sh"]
 
@@ -29,6 +32,7 @@ FROM base AS serving
 COPY --from=wheel /wheel /wheel
 RUN pip install /wheel/*.whl
 USER 10001
+RUN python -c "import bookwheel.engine.plan"
 EXPOSE 8000
 HEALTHCHECK --interval=10s --timeout=5s --start-period=5m CMD ["python", "-c", \
     "import httpx; httpx.get('http://127.0.0.1:8000/readyz', trust_env=False).raise_for_status()"]

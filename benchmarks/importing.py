@@ -7,10 +7,7 @@ Loans are simulated. FOLDER/exports holds real MARC files, which are repeated un
 
 import argparse
 import csv
-import os
 import random
-import subprocess
-import sys
 import tempfile
 import time
 from datetime import UTC, datetime, timedelta
@@ -20,9 +17,10 @@ import psycopg
 import pymarc
 
 from benchmarks.common import print_table, verdict, write_bare_titles, write_csv
+from benchmarks.libraries import timed
 from bookwheel.ingest.importing import ImportOptions, import_files
 from bookwheel.store.opening import open_database
-from tests.support.running import command, environment, production
+from tests.support.running import production
 from tests.support.servers import Postgres
 
 TITLES = 100_000
@@ -54,13 +52,15 @@ def compare_loans(folder, fresh, most):
     for count in (most // 4, most):
         write_csv(loans, ("user_id", "title_id", "loaned_at"), simulated_loans(count, most // 25))
         settings = fresh()
-        run_import(settings, "titles", titles)
-        bare = timed(bare_copy, settings.database_url.get_secret_value(), loans)
-        ours, megabytes = run_import(settings, "loans", loans)
-        again, _ = run_import(settings, "loans", loans, "--replace")
+        timed(settings, "import", "titles", titles)
+        bare = seconds_of(bare_copy, settings.database_url.get_secret_value(), loans)
+        ours, gigabytes, _ = timed(settings, "import", "loans", loans)
+        again = timed(settings, "import", "loans", loans, "--replace").seconds
         target = verdict(ours <= 3 * bare) if count == most else ""
         seconds = (f"{each:.1f}" for each in (bare, ours, again))
-        rows.append((f"{count:,}", *seconds, f"{ours / bare:.2f}", target, megabytes))
+        rows.append(
+            (f"{count:,}", *seconds, f"{ours / bare:.2f}", target, f"{gigabytes * 1024:.0f}")
+        )
     header = ("Loans", "Bare COPY, s", "Import, s", "Again with --replace, s", "Ratio")
     print_table((*header, "At most 3", "Peak MB"), rows)
 
@@ -85,27 +85,16 @@ def bare_copy(url, path):
                 copy.write_row(row)
 
 
-def run_import(settings, *words):
-    """Seconds and peak megabytes."""
-    start = time.perf_counter()
-    options = {"env": environment(settings), "stderr": subprocess.DEVNULL}
-    with subprocess.Popen(command("import", *words), **options) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit("The import failed.")
-    return time.perf_counter() - start, usage.ru_maxrss // 1024
-
-
 def compare_marc(folder, fresh, exports, count):
     """Both sides in this process, so neither is charged for starting Python."""
     rows = []
     for name in MARC_FILES:
         path = folder / name
         repeat_records(exports / name, path, count)
-        peer = timed(parse_with_pymarc, path, lambda record: None)
+        peer = seconds_of(parse_with_pymarc, path, lambda record: None)
         with open_database(fresh()) as database:
             options = ImportOptions(columns={"title_id": "001"})
-            ours = timed(import_files, database, "titles", [path], options)
+            ours = seconds_of(import_files, database, "titles", [path], options)
         ratio = ours / peer
         rows.append((name, f"{peer:.1f}", f"{ours:.1f}", f"{ratio:.2f}", verdict(ratio <= 1.5)))
     print_table((f"{count:,} records", "pymarc, s", "Import, s", "Ratio", "At most 1.5"), rows)
@@ -151,7 +140,7 @@ def repeat_records(source, target, count):
         writer.close(close_fh=False)
 
 
-def timed(function, *arguments):
+def seconds_of(function, *arguments):
     start = time.perf_counter()
     function(*arguments)
     return time.perf_counter() - start

@@ -20,6 +20,7 @@ POSTGRES_OPTIONS = ("shared_buffers=1GB", "max_wal_size=8GB", "work_mem=64MB")
 class Cost(NamedTuple):
     seconds: float
     gigabytes: float
+    cpu_seconds: float
 
 
 def simulated(size):
@@ -33,7 +34,7 @@ def simulated(size):
 
 
 def timed(settings, *words, **more):
-    """The wall time and peak memory of one `bookwheel` command."""
+    """What one `bookwheel` command costs. The memory is that of its largest process."""
     started = time.perf_counter()
     process = subprocess.Popen(
         command(*words),
@@ -47,9 +48,12 @@ def timed(settings, *words, **more):
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
     assert process.returncode == 0, said
-    return Cost(time.perf_counter() - started, usage.ru_maxrss / 2**20)
+    return Cost(
+        time.perf_counter() - started, usage.ru_maxrss / 2**20, usage.ru_utime + usage.ru_stime
+    )
 
 
 def load(settings, titles, loans):
     costs = [timed(settings, "import", "titles", titles), timed(settings, "import", "loans", loans)]
-    return Cost(sum(cost.seconds for cost in costs), max(cost.gigabytes for cost in costs))
+    seconds, gigabytes, cpu_seconds = zip(*costs, strict=True)
+    return Cost(sum(seconds), max(gigabytes), sum(cpu_seconds))

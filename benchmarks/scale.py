@@ -33,18 +33,18 @@ def main(sizes):
                     settings, folder, postgres, redis, scratch, plain=size == "town"
                 )
                 serving.report(size, requests[size], requests["town"])
-                report_start(size, *serving.start_up(settings, scratch))
+                report_start(size, *serving.start_up(settings, folder, scratch))
 
 
 def report_start(size, warm, cold, megabytes):
     times = (f"{seconds:.1f} s {verdict(seconds <= 5)}" for seconds in (warm, cold))
-    header = (f"{size}: a worker is ready (5 s)", "on a new machine", "one more worker (150 MB)")
+    header = (f"{size}: a worker is ready (5 s)", "on a new machine", "a second worker (150 MB)")
     print_table(header, [(*times, f"{megabytes:.0f} MB {verdict(megabytes < 150)}")])
 
 
 def report_jobs(size, costs, town):
     rows = []
-    for name, (seconds, gigabytes) in costs.items():
+    for name, (seconds, gigabytes, _) in costs.items():
         ratio, target = seconds / town[name].seconds, ""
         if size == "city":
             target = f"13x and 4 GB {verdict(ratio <= 13 and gigabytes <= 4)}"

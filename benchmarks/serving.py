@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from functools import cache
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -61,6 +62,7 @@ def yardsticks(plain_url):
             process.terminate()
 
 
+@cache
 def sample(folder):
     """Patrons and titles, drawn evenly."""
     with (folder / "loans.csv").open() as loans, (folder / "titles.csv").open() as titles:
@@ -70,12 +72,15 @@ def sample(folder):
     return draw.sample(users, PATRONS), draw.sample(ids, 40_000)
 
 
+def catalog_key(settings):
+    words = ("keys", "add", f"wrk {time.time()}", "--role", "catalog")
+    return bookwheel(settings, *words).stdout.strip()
+
+
 def measure(settings, folder, postgres, redis, scratch, *, plain):
     """Each kind of request, as a pair of its load and the bare route's for a body of that size."""
     users, titles = sample(folder)
-    key = bookwheel(
-        settings, "keys", "add", f"wrk {time.time()}", "--role", "catalog"
-    ).stdout.strip()
+    key = catalog_key(settings)
     plain_url, figures = postgres.new_database(), {}
     with (
         server_process(settings, scratch / "log") as (_, url),
@@ -152,32 +157,23 @@ def report(size, figures, town):
         print_table(("plain SQL and Python", "our uncached carousel", "target"), [row])
 
 
-def start_up(settings, scratch):
-    """Seconds until ready, with and without local files, and megabytes for one more worker."""
-    memory = []
-    for workers in (2, 3):  # from two up, so that the supervising process cancels out
-        fresh = settings.model_copy(update={"data_dir": scratch / f"replica-{time.time()}"})
+def start_up(settings, folder, scratch):
+    """Seconds until ready, with and without local files, and megabytes for a second worker."""
+    fresh = settings.model_copy(update={"data_dir": scratch / f"replica-{time.time()}"})
+    pages = [(f"/users/{user}/carousels?fill=8&strategy=novelty", "") for user in sample(folder)[0]]
+    key, seconds, megabytes = catalog_key(settings), [], []
+    for workers in (1, 2):
+        started = time.perf_counter()
         with server_process(fresh, scratch / "log", "--workers", workers) as (process, url):
-            time.sleep(5)
-            wrk(
-                url,
-                [(f"/carousels?fill=8&on={2000 + n}-05-15", "") for n in range(900)],
-                scratch,
-                once=False,
-            )
-            children = subprocess.check_output(["pgrep", "-P", str(process.pid)]).split()
-            memory.append(sum(_megabytes(int(pid)) for pid in (process.pid, *children)))
-    started = time.perf_counter()
-    with server_process(fresh, scratch / "log"):
-        warm = time.perf_counter() - started
-    started = time.perf_counter()
-    with server_process(
-        settings.model_copy(update={"data_dir": scratch / f"cold-{time.time()}"}), scratch / "log"
-    ):
-        return warm, time.perf_counter() - started, memory[1] - memory[0]
+            seconds.append(time.perf_counter() - started)
+            wrk(url, pages[workers::2], scratch, key)
+            children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
+            megabytes.append(sum(map(proportional_megabytes, (process.pid, *children))))
+    cold, warm = seconds
+    return warm, cold, megabytes[1] - megabytes[0]
 
 
-def _megabytes(pid):
-    """A process's own memory. The arrays and libraries are mapped files, which workers share."""
+def proportional_megabytes(pid):
+    """Without the arrays and libraries, which are mapped files that all workers share."""
     lines = Path(f"/proc/{pid}/smaps_rollup").read_text().splitlines()
     return next(int(line.split()[1]) for line in lines if line.startswith("Pss_Anon:")) / 1024

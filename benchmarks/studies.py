@@ -5,9 +5,6 @@ python -m benchmarks.studies --data FOLDER [jester] [movielens] [goodbooks] [sim
 
 import argparse
 import json
-import os
-import subprocess
-import sys
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,8 +12,10 @@ from tempfile import TemporaryDirectory
 from threadpoolctl import threadpool_limits
 
 from benchmarks.common import CACHE, movielens, print_table, verdict
+from benchmarks.libraries import load, simulated, timed
 from bookwheel.ingest.held_out import read_ratings
 from bookwheel.progress import silent
+from bookwheel.settings import Settings
 from bookwheel_trainer.evaluation.ratings import study_ratings
 
 JESTER_FIGURES = ("precision", "recall", "fpr", "diversity", "novelty")
@@ -40,37 +39,17 @@ MOVIELENS = {
 """The paper's figure, and how far ours may lie from it."""
 
 
-class Run:
-    """An empty library under default settings. Its report is kept for reading."""
-
-    def __init__(self, name, scratch):
-        self.out, self.scratch = CACHE / "studies" / name, Path(scratch)
-        inherited = {k: v for k, v in os.environ.items() if not k.startswith("BOOKWHEEL_")}
-        self.environment = inherited | {"BOOKWHEEL_DATA_DIR": scratch}
-
-    def bookwheel(self, *words, **variables):
-        """Gives the seconds on the clock and of CPU."""
-        command = [sys.executable, "-m", "bookwheel", *map(str, words)]
-        options = {"cwd": self.scratch, "capture_output": True, "text": True}
-        started, before = time.monotonic(), sum(os.times()[2:4])
-        done = subprocess.run(command, env=self.environment | variables, **options)
-        if done.returncode:
-            sys.exit(done.stderr)
-        return time.monotonic() - started, sum(os.times()[2:4]) - before
-
-    def load(self, folder, loans):
-        self.bookwheel("import", "titles", folder / "titles.csv")
-        self.bookwheel("import", "loans", folder / loans)
-
-    def evaluate(self, *words, **variables):
-        seconds = self.bookwheel("evaluate", "--out", self.out, *words, **variables)
-        return json.loads((self.out / "results.json").read_text()), *seconds
+def evaluate(settings, name, *words, **variables):
+    """The results and their cost. The report is kept for reading."""
+    out = CACHE / "studies" / name
+    cost = timed(settings, "evaluate", "--out", out, *words, **variables)
+    return json.loads((out / "results.json").read_text()), cost
 
 
-def jester(run, data):
+def jester(settings, data):
     words = ("--ratings", data / "jester5k" / "ratings.csv", "--models", ",".join(JESTER))
-    runs = (run.evaluate(*words) for _ in range(3))
-    results, _, cpu = min(runs, key=lambda each: each[2])
+    runs = (evaluate(settings, "jester", *words) for _ in range(3))
+    results, (*_, cpu) = min(runs, key=lambda each: each[1].cpu_seconds)
     rows = []
     for name, published in JESTER.items():
         ours = [results["models"][name][figure] for figure in JESTER_FIGURES]
@@ -97,11 +76,11 @@ def jester(run, data):
     print_table(("", "CPU seconds", f"Against R's {R_CPU_SECONDS}", "10x"), rows)
 
 
-def movielens_row(run, _):
+def movielens_row(settings, _):
     folder = movielens()
-    run.load(folder, "train.csv")
+    load(settings, folder / "titles.csv", folder / "train.csv")
     words = ("--test", folder / "test.csv", "--models", "lightgcn-bpr", "--patrons", 1)
-    ours = run.evaluate(*words, BOOKWHEEL_PRESET="paper")[0]["models"]["lightgcn-bpr"]
+    ours = evaluate(settings, "movielens", *words, preset="paper")[0]["models"]["lightgcn-bpr"]
     rows = [
         (
             figure,
@@ -115,30 +94,22 @@ def movielens_row(run, _):
     print_table(("MovieLens 100K", "The paper", "lightgcn-bpr", "Tolerance", ""), rows)
 
 
-def goodbooks(run, data):
+def goodbooks(settings, data):
     folder = data / "goodbooks"
-    run.load(folder, "train.csv")
-    print_findings(run.evaluate("--test", folder / "test.csv", "--models", "lightgcn")[0])
+    load(settings, folder / "titles.csv", folder / "train.csv")
+    words = ("--test", folder / "test.csv", "--models", "lightgcn")
+    print_findings(evaluate(settings, "goodbooks", *words)[0])
 
 
-def simulated(run, _):
-    size = ("--patrons", 5_539, "--titles", 52_596, "--loans", 125_069)
-    run.bookwheel("simulate", "--out", run.scratch, *size, "--end", "2025-05-15")
-    run.load(run.scratch, "loans.csv")
-    training = run.bookwheel("train")
-    results, *evaluating = run.evaluate()
+def simulated_town(settings, _):
+    folder = simulated("town")
+    load(settings, folder / "titles.csv", folder / "loans.csv")
+    training = timed(settings, "train").seconds
+    results, (seconds, *_) = evaluate(settings, "simulated")
     print_findings(results)
-    rows = [
-        (
-            clock,
-            f"{train:.1f}",
-            f"{evaluate:.1f}",
-            f"{evaluate / train:.1f}x",
-            verdict(evaluate <= 5 * train),
-        )
-        for clock, train, evaluate in zip(("Wall", "CPU"), training, evaluating, strict=True)
-    ]
-    print_table(("Seconds", "train", "evaluate", "Ratio", "At most 5x"), rows)
+    ratio = seconds / training
+    row = (f"{training:.1f} s", f"{seconds:.1f} s", f"{ratio:.1f}x", verdict(ratio <= 5))
+    print_table(("train", "evaluate", "Ratio", "At most 5x"), [row])
 
 
 def print_findings(results):
@@ -156,7 +127,7 @@ STUDIES = {
     "jester": jester,
     "movielens": movielens_row,
     "goodbooks": goodbooks,
-    "simulated": simulated,
+    "simulated": simulated_town,
 }
 
 
@@ -170,7 +141,7 @@ def main():
     for name in options.studies or STUDIES:
         print(f"## {name}\n", flush=True)
         with TemporaryDirectory() as scratch:
-            STUDIES[name](Run(name, scratch), options.data.resolve())
+            STUDIES[name](Settings(data_dir=scratch), options.data.resolve())
 
 
 if __name__ == "__main__":

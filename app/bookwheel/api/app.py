@@ -7,9 +7,18 @@ from typing import Any
 
 from fastapi import FastAPI
 from fastapi.middleware.cors import CORSMiddleware
-from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
-from bookwheel.api import carousels, events, operations, patrons, problems, records, staff, widget
+from bookwheel.api import (
+    carousels,
+    events,
+    operations,
+    patrons,
+    problems,
+    records,
+    reference,
+    staff,
+    widget,
+)
 from bookwheel.api.middleware import MAX_BODY_BYTES, Envelope
 from bookwheel.api.routing import Services
 from bookwheel.service.access import Access
@@ -25,6 +34,7 @@ _ROUTERS = (
     patrons.router,
     events.router,
     operations.router,
+    reference.router,
     *staff.ROUTERS,
     *widget.ROUTERS,
 )
@@ -60,13 +70,14 @@ def create_app(settings: Settings) -> FastAPI:
         redirect_slashes=False,
         strict_content_type=False,  # credentials are never cookies, so there is nothing to forge
         telemetry={"tracing": False, "metrics": False, "logs": False},  # paths hold patrons' ids
+        max_body_size=MAX_BODY_BYTES,  # for bodies of unstated length
+        docs_url=None,
         redoc_url=None,
         exception_handlers=dict.fromkeys(problems.HANDLED, problems.handle),
     )
     app.root_path = settings.root_path
     for router in _ROUTERS:
         app.include_router(router)
-    app.add_middleware(RequestBodyLimitMiddleware, MAX_BODY_BYTES)  # for bodies of unstated length
     if settings.origins:
         app.add_middleware(
             CORSMiddleware,

@@ -1,15 +1,14 @@
 """Run the application under uvicorn."""
 
 import gc
-import os
+import multiprocessing
 import socket
 import sys
-from contextlib import ExitStack
-from tempfile import TemporaryDirectory
 
 import orjson
 import structlog
 import uvicorn
+import uvicorn._subprocess
 from fastapi import FastAPI
 from threadpoolctl import threadpool_limits
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
@@ -49,24 +48,22 @@ class _BoundedProtocol(HttpToolsProtocol):
 
 
 def serve(settings: Settings, host: str, port: int, workers: int) -> None:
-    check_address(host, port)
     # Fail here with one line, rather than in each worker with a traceback.
     if settings.redis_url:
         RedisCache(settings.redis_url.get_secret_value())
     with open_database(settings) as database:
         prepare(database)
-    with ExitStack() as stack:
-        if workers > 1:
-            os.environ["PROMETHEUS_MULTIPROC_DIR"] = stack.enter_context(TemporaryDirectory())
-        run(f"{__name__}:worker_app", host, port, workers)
+    if sys.platform == "linux":
+        # Forked workers share the loaded libraries, some 100 MB. uvicorn has no option for it.
+        uvicorn._subprocess.spawn = multiprocessing.get_context("fork")  # type: ignore[assignment]
+    gc.freeze()  # or each full collection would go through those libraries, and copy them
+    gc.set_threshold(20_000)
+    run(f"{__name__}:worker_app", host, port, workers)
 
 
 def worker_app() -> FastAPI:
     prepare_process()
-    app = create_app(load_settings())
-    gc.freeze()  # or each full collection would go through all the libraries again
-    gc.set_threshold(20_000)
-    return app
+    return create_app(load_settings())
 
 
 def prepare_process() -> None:

@@ -2,11 +2,11 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from typing import Any
 
-from redis.asyncio import Redis
+from redis.asyncio import Connection, ConnectionPool
 from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
 from redis.exceptions import RedisError, ResponseError
@@ -19,35 +19,46 @@ _PREFIX = b"bookwheel:"
 
 
 class RedisCache:
+    """On bare connections: the client and its pool would double the cost of each command."""
+
     def __init__(self, url: str) -> None:
         try:
             # The client's own timeouts cost a task for each command, so we keep the time.
-            self._redis = Redis.from_url(url, socket_timeout=None, retry=Retry(NoBackoff(), 0))
-        except ValueError:
+            pool = ConnectionPool.from_url(url, socket_timeout=None, retry=Retry(NoBackoff(), 0))
+            self._another: Callable[[], Connection] = pool.make_connection
+            self._idle = [self._another()]
+        except (TypeError, ValueError):
             raise SettingsError("BOOKWHEEL_REDIS_URL must look like redis://host:6379/0.") from None
         self._resting_until = 0.0
 
     async def get(self, key: bytes) -> bytes | None:
-        value: bytes | None = await self._command("GET", _PREFIX + key)
+        value: bytes | None = await self._command(b"GET", _PREFIX + key)
         return value
 
     async def set(self, key: bytes, value: bytes, seconds: int) -> None:
-        await self._command("SET", _PREFIX + key, value, "EX", seconds)
+        await self._command(b"SET", _PREFIX + key, value, b"EX", seconds)
 
     async def close(self) -> None:
-        await self._redis.aclose()
+        while self._idle:
+            await self._idle.pop().disconnect(nowait=True)
 
-    async def _command(self, *words: Any) -> Any:
+    async def _command(self, *words: bytes | int) -> Any:
         if time.monotonic() < self._resting_until:
             return None
+        connection = self._idle.pop() if self._idle else self._another()
         try:
             async with _deadline():
-                return await self._redis.execute_command(*words)  # type: ignore[no-untyped-call]
+                await connection.send_command(*words)
+                reply = await connection.read_response()
         except ResponseError:  # full, or a key of the wrong type: the server itself is well
-            return None
+            reply = None
         except (RedisError, OSError):
             self._resting_until = time.monotonic() + _COOL_DOWN_SECONDS
+            await connection.disconnect(nowait=True)
+            await self.close()  # after a restart the others are dead too
             return None
+        self._idle.append(connection)
+        return reply
 
 
 @asynccontextmanager

@@ -1,10 +1,16 @@
 """`bookwheel serve`."""
 
-from typing import Annotated
+import os
+from contextlib import ExitStack
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from bookwheel.cli.terminal import database, location, say
+
+if TYPE_CHECKING:
+    from bookwheel.settings import Settings
 
 Host = Annotated[
     str, typer.Option(metavar="HOST", help="Use 0.0.0.0 to be reachable from other machines.")
@@ -20,10 +26,18 @@ def serve(
     ] = 1,
 ) -> None:
     """Serve the API, the widget and the staff console."""
-    from bookwheel.api import server
+    with ExitStack() as stack:
+        if workers > 1:  # before prometheus_client is imported, which is when it looks
+            os.environ["PROMETHEUS_MULTIPROC_DIR"] = stack.enter_context(TemporaryDirectory())
+        from bookwheel.api import server
+
+        server.check_address(host, port)
+        server.serve(_introduced(host, port), host, port, workers)
+
+
+def _introduced(host: str, port: int) -> "Settings":
     from bookwheel.store.slots import LIVE, read_slots
 
-    server.check_address(host, port)
     with database() as opened, opened.read() as connection:
         trained = LIVE in read_slots(connection)
     say(f"Starting on {address(host, port)}, with /carousels, /staff and /docs.")
@@ -31,7 +45,7 @@ def serve(
         say(f"No model is in {location(opened)} yet; `bookwheel status` names the next step.")
     if not opened.settings.origins:
         say("The widget works on no other site until `origins` in the settings names it.")
-    server.serve(opened.settings, host, port, workers)
+    return opened.settings
 
 
 def address(host: str, port: int) -> str:

@@ -40,18 +40,14 @@ class Ragged:
         """The row of each value."""
         return np.arange(len(self), dtype=np.int32).repeat(np.diff(self.offsets))
 
-    def locate(self, rows: Array, limit: int | None = None) -> tuple[Array, Array]:
-        """For the first `limit` values of each of `rows`: its index in `rows`, and its position."""
+    def gather(self, rows: Array, limit: int | None = None) -> tuple[Array, Array]:
+        """The first `limit` values of each of `rows`, after the index in `rows` of each."""
         starts = self.offsets.take(rows)
         sizes = self.offsets[1:].take(rows) - starts
         if limit is not None:
             sizes = np.minimum(sizes, limit)
         owner = np.arange(len(rows)).repeat(sizes)
-        return owner, np.arange(len(owner)) + (starts - sizes.cumsum() + sizes).take(owner)
-
-    def gather(self, rows: Array, limit: int | None = None) -> tuple[Array, Array]:
-        """Like `locate`, with the values themselves."""
-        owner, positions = self.locate(rows, limit)
+        positions = np.arange(len(owner)) + (starts - sizes.cumsum() + sizes).take(owner)
         return owner, self.values.take(positions)
 
 

@@ -59,9 +59,11 @@ class Catalog:
     """The inverse document frequency of each feature."""
     newest_with: Ragged
     """For each feature its works, the last added first."""
+    rarity_by_kind: Array
+    """For each title and `Kind`, 1 + the rarity of all its features of that kind."""
 
-    descriptors: Ragged
-    """Just the genres and subjects of each title."""
+    genres: Ragged
+    subjects: Ragged
     author: Array
     """One more than the author's feature."""
     audience: Array

@@ -5,13 +5,12 @@ Titles go by their index in a list that is ordered best first.
 
 import math
 from collections import Counter
-from itertools import groupby
-from operator import itemgetter
 
 import numpy as np
 
 from bookwheel.engine.arrays import Array, first_of_each
 from bookwheel.engine.catalog import Catalog
+from bookwheel.engine.compiled import Flags, Int, Int64s, compiled
 from bookwheel.engine.presets import Preset
 from bookwheel.engine.rows import TOPICS, Row
 from bookwheel.engine.strategies import Occasion
@@ -38,12 +37,12 @@ def compose(
     chooser = _Chooser(rows, members, preset)
     chooser.choose()
     chosen, owner = chooser.chosen, chooser.reserved
-    members = members[chosen]
-    _deal_best(members, owner, preset.combined_lead)
+    members = members.take(chosen, axis=0)
+    best = (owner == FREE).nonzero()[0][: 2 * preset.combined_lead * len(chosen)]
+    owner[best] = _deal_best(members, best, preset.combined_lead)
 
     length = preset.row_length
     narrow_first = members.sum(axis=1).argsort(kind="stable").tolist()
-
     theirs = [row.nonzero()[0] for row in members]
 
     def deal(place: int, offered: Array, count: int) -> None:
@@ -78,21 +77,18 @@ def _varied(catalog: Catalog, titles: Array, free: Array) -> Array:
     return unusual_first
 
 
-def _deal_best(members: Array, owner: Array, count: int) -> None:
+@compiled
+def _deal_best(members: Flags, free: Int64s, count: Int) -> Array:
     """The eye starts at the top left, so each title takes the free cell nearest to that corner."""
-    dealt = [0] * len(members)
-    free = (owner == FREE).nonzero()[0][: 2 * count * len(members)]
-    index, places = members.T[free].nonzero()
-    for title, fitting in groupby(
-        zip(free[index].tolist(), places.tolist(), strict=True), itemgetter(0)
-    ):
-        nearest, distance = FREE, math.inf
-        for _, place in fitting:
-            if dealt[place] < count and place + dealt[place] <= distance:
-                nearest, distance = place, place + dealt[place]
-        if nearest != FREE:
-            owner[title] = nearest
-            dealt[nearest] += 1
+    places, dealt = np.full(len(free), FREE), np.zeros(len(members), np.int64)
+    for index, title in enumerate(free):
+        distance = len(members) + count
+        for place in range(len(members)):
+            if members[place, title] and dealt[place] < count and place + dealt[place] <= distance:
+                places[index], distance = place, place + dealt[place]
+        if places[index] != FREE:
+            dealt[places[index]] += 1
+    return places
 
 
 class _Chooser:
@@ -102,7 +98,7 @@ class _Chooser:
         self._rows, self._preset = rows, preset
         self._values = [math.inf] * len(rows)
         self._open = {index: row.nonzero()[0] for index, row in enumerate(members)}
-        self._spoken_for = np.zeros(members.shape[1], bool)
+        self._unspoken = np.ones(members.shape[1], bool)
         self._used: Counter[RowType] = Counter()
         self.chosen: list[int] = []
         self.reserved: Array = np.full(members.shape[1], FREE)
@@ -124,18 +120,19 @@ class _Chooser:
 
     def _add(self, types: tuple[RowType, ...]) -> bool:
         """Values only fall, so a row that still leads after a fresh look is the best."""
-        fresh = None
-        while offers := [index for index in self._open if self._rows[index].type in types]:
+        offers, fresh = [index for index in self._open if self._rows[index].type in types], None
+        while offers:
             index = max(offers, key=self._values.__getitem__)
             if index == fresh:
                 self._take(index)
                 return True
             row_type, titles, fresh = self._rows[index].type, self._open[index], index
-            titles = self._open[index] = titles[~self._spoken_for.take(titles)]
+            titles = self._open[index] = titles[self._unspoken.take(titles)]
             if len(titles) < (1 if row_type == "list" else self._preset.min_row_length):
                 del self._open[index]
+                offers.remove(index)
             leading = titles[: self._preset.combined_lead or 1].tolist()
-            worth = sum(1 / (rank + _RANK_OFFSET) for rank in leading)
+            worth = sum([1 / (rank + _RANK_OFFSET) for rank in leading])
             self._values[index] = worth * _SAME_TYPE ** self._used[row_type]
         return False
 
@@ -145,6 +142,6 @@ class _Chooser:
         spare = max(preset.row_length - preset.combined_lead, preset.min_row_length)
         kept = titles if row_type in ("list", "series") else titles[-spare:]
         self.reserved[kept] = len(self.chosen)
-        self._spoken_for[kept] = self._spoken_for[titles[:_SEEN_AT_ONCE]] = True
+        self._unspoken[kept] = self._unspoken[titles[:_SEEN_AT_ONCE]] = False
         self._used[row_type] += row_type != "top_picks"  # a parent has one for each audience
         self.chosen.append(index)

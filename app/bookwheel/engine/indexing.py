@@ -49,10 +49,15 @@ def index_catalog(
     features, keys, labels = _features(titles, work)
     kind = np.array([int(key[:1]) for key in keys], np.int8)
     owner, owned_kind = features.owners(), kind[features.values]
-    describes, writes = owned_kind <= Kind.SUBJECT, owned_kind == Kind.AUTHOR
+    genres, subjects, authors = (
+        Ragged.group(owner[owned_kind == each], features.values[owned_kind == each], size)
+        for each in (Kind.GENRE, Kind.SUBJECT, Kind.AUTHOR)
+    )
     author = np.zeros(size, np.int32)
-    author[owner[writes]] = features.values[writes] + 1
+    author[authors.owners()] = authors.values + 1
     newest_with = works_by_feature(features, newest, len(keys))
+    rarity = np.log((len(offered) + 2) / (np.diff(newest_with.offsets) + 1), dtype=np.float32)
+    by_kind = np.bincount(owner * len(Kind) + owned_kind, rarity[features.values], size * len(Kind))
 
     medium, mediums = _codes([title.medium for title in titles])
     language, languages = _codes([title.language for title in titles])
@@ -77,9 +82,11 @@ def index_catalog(
         feature_keys=Texts.of(keys),
         feature_labels=Texts.of(label.encode() for label in labels),
         feature_kind=kind,
-        rarity=np.log((len(offered) + 2) / (np.diff(newest_with.offsets) + 1), dtype=np.float32),
+        rarity=rarity,
         newest_with=newest_with,
-        descriptors=Ragged.group(owner[describes], features.values[describes], size),
+        rarity_by_kind=(1 + by_kind).astype(np.float32).reshape(size, len(Kind)),
+        genres=genres,
+        subjects=subjects,
         author=author,
         audience=audience,
         medium=medium,

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from bookwheel.engine.arrays import Array, among, best, distinct
-from bookwheel.engine.catalog import Kind
+from bookwheel.engine.arrays import Array, best, distinct
 from bookwheel.engine.circulation import Collection
 from bookwheel.engine.model import Model
+from bookwheel.engine.tally import Tally
 
 _WEIGHTS = np.array([0.6, 1.2, 0.8, 0.8, 0.3])
 """Of sharing all of the work's features of each `Kind`."""
@@ -20,20 +20,14 @@ def like(collection: Collection, model: Model, work: int, depth: int, floor: flo
     """Most alike first. `depth` is how many works of each shared feature are considered."""
     catalog, public = collection.catalog, collection.public
     features = catalog.features[work]
-    together = model.together_in_public
-    _, found = together.of(np.array([work]))
-    neighbors = catalog.works_of(together.works.values[found])
-    telling = features[best(catalog.rarity[features], 16)]
-    sharing = public.popular_with.gather(telling, depth)[1]
-    works = distinct(np.concatenate((neighbors, sharing)))
-
     kinds, rarity = catalog.feature_kind[features], catalog.rarity[features]
-    worth = _WEIGHTS[kinds] * rarity / (np.bincount(kinds, rarity, len(Kind))[kinds] + 1)
-    owner, theirs = catalog.features.gather(works)
-    shared = among(theirs, features)
-    scores = _POPULARITY * np.log1p(public.readers[works])
-    scores += np.bincount(owner[shared], worth[features.searchsorted(theirs[shared])], len(works))
-    scores[works.searchsorted(neighbors)] += _TOGETHER * together.strength[found]
+    together = model.together_in_public.tally(np.array([work]), np.array([[_TOGETHER]]))
+    sharing = public.popular_with.gather(features[best(rarity, 16)], depth)[1]
+    works = distinct(np.concatenate((catalog.works_of(together.keys), sharing)))
+
+    worth = _WEIGHTS[kinds] * rarity / catalog.rarity_by_kind[work, kinds]
+    shared = Tally(features, worth[:, None]).over(catalog.features, works)
+    scores = (shared + together.at(works))[:, 0] + _POPULARITY * np.log1p(public.readers[works])
     ranked = works[best(scores, int(np.count_nonzero(scores >= floor)))]
     others: Array = ranked[(ranked != work) & (ranked > 0)]
     return others

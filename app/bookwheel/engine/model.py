@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from bookwheel.engine.arrays import NOTHING, Array, Ragged, known
+from bookwheel.engine.tally import Tally
 
 MIN_READERS = 2
 """A vector or a pair with just one patron behind it would record that patron's reading."""
@@ -17,9 +18,9 @@ class Neighbors:
     works: Ragged = field(default_factory=lambda: Ragged(np.zeros(2, np.int64), NOTHING))
     strength: Array = field(default_factory=lambda: np.empty(0, np.float32))
 
-    def of(self, works: Array) -> tuple[Array, Array]:
-        """As `Ragged.locate`. Works that are newer than the model have no neighbors."""
-        return self.works.locate(known(works, len(self.works)))
+    def tally(self, works: Array, amounts: Array) -> Tally:
+        """As `Tally.of`. Works that are newer than the model have no neighbors."""
+        return Tally.of(self.works, known(works, len(self.works)), amounts, self.strength)
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,13 @@ class SimilarityWeights(_Values):
     medium: NonNegativeFloat = 1
     fiction: NonNegativeFloat = 1
 
+    @property
+    def shares(self) -> list[float]:
+        """In the order above, adding up to 1."""
+        weights = vars(self).values()
+        total = sum(weights) or 1
+        return [weight / total for weight in weights]
+
 
 class Preset(_Values):
     """The defaults are the paper's. docs/settings.md explains each."""

@@ -2,41 +2,58 @@
 
 import numpy as np
 
-from bookwheel.engine.arrays import Array, distinct, run_starts
+from bookwheel.engine.arrays import Array, run_starts
 from bookwheel.engine.catalog import Catalog
-
-_VOLUMES = 1e6
-"""More than any series has. Series x this + volume sorts volumes within their series."""
+from bookwheel.engine.compiled import Float32s, Int32s, Int64s, compiled
 
 
 class ReadingOrder:
     def __init__(self, catalog: Catalog, read: Array) -> None:
         self._catalog = catalog
         read = read[catalog.series[read] > 0]
-        self._read = np.sort(np.append(self._places(read), 0))
-
-        _, volumes = catalog.volumes.gather(distinct(catalog.series[read]))
-        series = catalog.series[volumes]
-        furthest = self._read[self._read.searchsorted((series + 1) * _VOLUMES) - 1]
-        ahead = volumes[self._places(volumes) > furthest]
-        self.next_volumes: Array = ahead[run_starts(catalog.series[ahead])]
+        self._read = read[np.lexsort((catalog.volume[read], catalog.series[read]))]
+        self._read_series = catalog.series[self._read]
+        furthest = self._read[run_starts(self._read_series[::-1])[::-1]]
+        following = self.entry_points(furthest)
+        self.next_volumes: Array = following[following > 0]
         """One work for each series that is started and not finished."""
 
     def entry_points(self, works: Array) -> Array:
         """In each volume's place, the one after the last that was read before it, or the first."""
         catalog = self._catalog
-        numbered = catalog.series[works].nonzero()[0]
-        series = catalog.series[works[numbered]]
-        before = self._read[self._read.searchsorted(self._places(works[numbered]), "right") - 1]
-        _, volumes = catalog.volumes.gather(distinct(series))
-        volumes = np.append(volumes, 0)
-        found = self._places(volumes[:-1]).searchsorted(
-            np.maximum(before, series * _VOLUMES), "right"
+        return _entry_points(
+            np.ascontiguousarray(works, np.int32),
+            catalog.series,
+            catalog.volume,
+            catalog.volumes.offsets,
+            catalog.volumes.values,
+            self._read_series,
+            catalog.volume[self._read],
         )
-        replaced = works.copy()
-        replaced[numbered] = volumes[found] * (catalog.series[volumes[found]] == series)
-        return replaced
 
-    def _places(self, works: Array) -> Array:
-        places: Array = self._catalog.series[works] * _VOLUMES + self._catalog.volume[works]
-        return places
+
+@compiled
+def _entry_points(
+    works: Int32s,
+    series: Int32s,
+    volume: Float32s,
+    offsets: Int64s,
+    volumes: Int32s,
+    read_series: Int32s,
+    read_volume: Float32s,
+) -> Array:
+    """What was read is sorted by series, then by volume."""
+    entries = works.copy()
+    for index, work in enumerate(works):
+        if not series[work]:
+            continue
+        last, entries[index] = 0.0, 0
+        for read in range(np.searchsorted(read_series, series[work]), len(read_series)):
+            if read_series[read] != series[work] or read_volume[read] > volume[work]:
+                break
+            last = read_volume[read]
+        for position in range(offsets[series[work]], offsets[series[work] + 1]):
+            if volume[volumes[position]] > last:
+                entries[index] = volumes[position]
+                break
+    return entries

@@ -10,6 +10,7 @@ from bookwheel.engine.arrays import NOTHING, Array, among, distinct, first_of_ea
 from bookwheel.engine.catalog import CHILD, Kind, day_number
 from bookwheel.engine.likeness import CLEARLY_ALIKE, like
 from bookwheel.engine.rows import Row, nameable
+from bookwheel.engine.tally import Tally
 from bookwheel.engine.visit import Visit
 
 _DEPTHS = (40, 400, 4_000, 40_000)
@@ -95,17 +96,17 @@ class Shortlist:
 
     def _members(self, rows: list[Row], criteria: list[_Criteria]) -> Array:
         catalog = self._visit.library.catalog
-        wanted = distinct(np.array([f for each in criteria for f in each.features], np.int32))
-        owner, features = catalog.features.gather(self.titles)
-        hit = among(features, wanted)
-        has = np.zeros((len(wanted), len(self.titles)), np.int8)
-        has[wanted.searchsorted(features[hit]), owner[hit]] = 1
+        features = list({feature for each in criteria for feature in each.features})
+        asked = np.zeros((len(features), len(rows)))
+        for index, each in enumerate(criteria):
+            asked[list(map(features.index, each.features)), index] = 1
+        matches = Tally(np.array(features), asked).over(catalog.features, self.titles).T
 
         works = catalog.work[self.titles]
         members = np.zeros((len(rows), len(works)), bool)
         for index, (row, each) in enumerate(zip(rows, criteria, strict=True)):
             if each.features:
-                members[index] = has[wanted.searchsorted(each.features)].sum(axis=0) >= each.needed
+                members[index] = matches[index] >= each.needed
             elif row.type == "new":
                 members[index, self._visit.occasion.new_titles(self.titles)] = True
             else:
@@ -119,7 +120,7 @@ def _criteria(visit: Visit, row: Row) -> _Criteria:
         case "genre" | "subject" | "author":
             features = _features(visit, Kind[row.type.upper()], row.values)
             complete = len(features) == len(row.values)
-            return _Criteria(features=features if complete else (), needed=len(features))
+            return _Criteria(features=features if complete else (), needed=len(set(features)))
         case "event":
             events = [event for event in library.curation.events if event.heading == row.name]
             genres = tuple(genre for event in events for genre in event.genres)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from datetime import date, timedelta
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -11,10 +10,9 @@ from bookwheel.engine.arrays import Array
 from bookwheel.engine.catalog import Catalog, day_number
 from bookwheel.engine.circulation import Circulation
 from bookwheel.engine.presets import Preset
-from bookwheel.engine.similarity import Comparison
+from bookwheel.engine.similarity import bis
 from bookwheel.terms import PickedBy, Strategy
 
-_FEW = 12
 _TURNS: dict[Strategy, tuple[PickedBy, ...]] = {
     "original": (),
     "diversity": ("diversity",),
@@ -52,15 +50,21 @@ class Occasion(NamedTuple):
     def new_titles(self, titles: Array) -> Array:
         """The indexes of the recently added: recently published first, then the last added."""
         start = self.today - timedelta(self.preset.new_days)
-        added = self.catalog.added[titles]
-        new = ((added >= day_number(start)) & (added <= day_number(self.today))).nonzero()[0]
-        reprint = self.catalog.first_published[titles[new]] < start.year
-        return new[np.lexsort((-added[new], reprint))]
+        age = day_number(self.today) - self.catalog.added.take(titles)
+        new = ((age >= 0) & (age <= self.preset.new_days)).nonzero()[0]
+        reprint = self.catalog.first_published.take(titles.take(new)) < start.year
+        return new.take(np.lexsort((age.take(new), reprint)))
 
     def dormant_titles(self, titles: Array) -> Array:
         """The indexes of those that have not gone out for long."""
         cutoff = day_number(self.today) - self.preset.dormant_days
         return (self.circulation.last_loan[self.catalog.work[titles]] < cutoff).nonzero()[0]
+
+    def likeness(self, titles: Array, others: Array) -> Array:
+        """For each title, the sum of its BIS to the others."""
+        weights, blanks_match = self.preset.weights, self.preset.blanks_match
+        sums: Array = bis(self.catalog, titles, others, weights, blanks_match=blanks_match).sum(1)
+        return sums
 
 
 def fill(stock: Stock, strategy: Strategy, occasion: Occasion) -> list[Pick]:
@@ -128,42 +132,21 @@ class _Picker:
         if not len(self.occasion.history):
             yield from self._diverse()
             return
-        pool = min(self.occasion.preset.serendipity_pool, len(self.rest))
-        history = slice(-len(self.occasion.history), None)
-        to_history = self._likeness(pool, history).sum(axis=1)
+        pool = self.rest[: self.occasion.preset.serendipity_pool]
+        to_history = self.occasion.likeness(pool, self.occasion.history)
         yield from _exact(to_history).argsort(kind="stable").tolist()
 
     def _diverse(self) -> Iterator[int]:
-        pool = min(self.occasion.preset.diversity_pool, len(self.rest))
-        to_row = np.zeros(pool)
-        counted: set[int] = set()
+        pool = self.rest[: self.occasion.preset.diversity_pool]
+        to_row, counted = self.occasion.likeness(pool, self.lead), 0
         while True:
-            row = {*self.picked, *range(len(self.rest), len(self.rest) + len(self.lead))}
-            added = np.array(sorted(row - counted), np.int32)
-            to_row += self._likeness(pool, added).sum(axis=1)
-            to_row[added[added < pool]] = np.inf
-            counted = row
+            added, counted = list(self.picked)[counted:], len(self.picked)
+            to_row += self.occasion.likeness(pool, self.rest[added])
+            to_row[[index for index in added if index < len(pool)]] = np.inf
             index = int(_exact(to_row).argmin())
-            if index in row:
+            if index in self.picked:
                 return
             yield index
-
-    def _likeness(self, pool: int, others: Array | slice) -> Array:
-        if pool > _FEW:
-            return self._comparison.first_to(pool, others)
-        return self._of_the_few[:pool, others]
-
-    @cached_property
-    def _of_the_few(self) -> Array:
-        """For a small pool, one comparison with everything costs less than several."""
-        return self._comparison.first_to(min(_FEW, len(self.rest)), slice(None))
-
-    @cached_property
-    def _comparison(self) -> Comparison:
-        """Of the rest, the lead and the history, in that order."""
-        catalog, _, preset, _, history = self.occasion
-        titles = np.concatenate((self.rest, self.lead, history))
-        return Comparison(catalog, titles, preset.weights, blanks_match=preset.blanks_match)
 
 
 def _exact(sums: Array) -> Array:

@@ -2,20 +2,12 @@
 
 import numpy as np
 
-from bookwheel.engine.arrays import (
-    Array,
-    among,
-    best,
-    distinct,
-    first_of_each,
-    run_starts,
-    stable_order,
-    unit,
-)
+from bookwheel.engine.arrays import Array, among, best, distinct, first_of_each, unit
 from bookwheel.engine.catalog import Catalog, Kind
 from bookwheel.engine.circulation import Circulation
-from bookwheel.engine.model import Model, Neighbors
+from bookwheel.engine.model import Model
 from bookwheel.engine.series import ReadingOrder
+from bookwheel.engine.tally import Tally
 
 _SPANS = {"": 1.0, "_recent": 0.75, "_last": 0.1}
 """Three views of a history, by what a loan counts for as a share of the one after it."""
@@ -40,7 +32,9 @@ SIGNALS = (
 """The first word of a signal's name is its family."""
 
 _MEMORY = 200
-_SHARES = (np.array(list(_SPANS.values()))[:, None] ** np.arange(_MEMORY) + 1e-9).astype(np.float32)
+_SHARES = (
+    np.array(list(_SPANS.values()), np.float32) ** np.arange(_MEMORY, dtype="f4")[:, None] + 1e-9
+)
 _PERIOD_YEARS = 3
 _FRESH_DAYS = 180
 
@@ -61,16 +55,15 @@ class Taste:
         self.reading_order = ReadingOrder(catalog, self.works)
 
         history = self.works[:_MEMORY]
-        shares = _SHARES[:, : len(history)] / _SHARES[:, : len(history)].sum(axis=1, keepdims=True)
-        self._vectors = unit(shares @ model.vectors_of(history) @ model.fold_in)
-        owner, features = catalog.features.gather(history)
-        self._features = _Tally(features, shares.take(owner, axis=1))
+        shares = _SHARES[: len(history)] / _SHARES[: len(history)].sum(axis=0)
+        self._vectors = unit(shares.T @ model.vectors_of(history) @ model.fold_in)
+        self._features = Tally.of(catalog.features, history, shares)
         self._linear, self._together, self._after = (
-            _Tally.of_neighbors(neighbors, history, shares)
+            neighbors.tally(history, shares)
             for neighbors in (model.linear, model.together, model.after)
         )
         years = catalog.first_published[history]
-        self._years = _Tally(years[years > 0], shares[:, years > 0])
+        self._years, self._year_shares = years[years > 0], shares[years > 0]
 
     def rank(self, count: int) -> Array:
         """The unread works most likely to be borrowed next, best first."""
@@ -81,8 +74,7 @@ class Taste:
     def candidates(self, count: int) -> Array:
         """Unread works that some signal speaks for: at least `count`, if there are so many."""
         catalog, circulation, model = self._catalog, self._circulation, self._model
-        liked = self._features
-        telling = liked.keys[best(liked.sums.sum(axis=1) * catalog.rarity[liked.keys] ** 2, 40)]
+        telling = self._features.strongest(40, catalog.rarity[self._features.keys] ** 2)
         by_graph = model.head_vectors @ self._vectors[:2].mean(axis=0) + model.head_bias
         found = [
             model.head[best(by_graph, 200 + len(self.works))],
@@ -106,16 +98,15 @@ class Taste:
         catalog, circulation = self._catalog, self._circulation
         readers, years = circulation.readers[works], catalog.first_published[works]
         is_next = among(works, np.sort(self.reading_order.next_volumes))
-        linear = self._linear[works]
         age = np.maximum(circulation.newest_day - catalog.added[works].astype(np.float32), 0)
         columns = (
             self._model.vectors_of(works) @ self._vectors.T,
-            linear / (self._linear.sums.max(axis=0, initial=0) + 1e-6),
-            np.sqrt(self._together[works]),
-            np.sqrt(self._after[works]),
+            self._linear.at(works) / (self._linear.sums.T.copy().max(axis=1, initial=0) + 1e-6),
+            np.sqrt(self._together.at(works)),
+            np.sqrt(self._after.at(works)),
             self._shared_features(works),
             self._shared_period(years),
-            years > self._years.keys.max(initial=0) + 1,
+            years > self._years.max(initial=0) + 1,
             is_next,
             (catalog.volume[works] > 1) & ~is_next,
             np.log1p(readers),
@@ -129,60 +120,23 @@ class Taste:
 
     def _shared_features(self, works: Array) -> Array:
         """For each kind of feature, how much of the history shares the work's, rare ones most."""
-        catalog = self._catalog
-        owner, features = catalog.features.gather(works)
-        cell = owner * len(Kind) + catalog.feature_kind.take(features)
-        size, rarity = len(works) * len(Kind), catalog.rarity.take(features)
-        whole = np.bincount(cell, rarity, size) + 1
-        shared, sums = self._features.find(features)
-        cell = cell.take(shared)
-        parts = sums.T * (rarity.take(shared) / whole.take(cell))
-        shares = np.array([np.bincount(cell, span, size) for span in parts], np.float32)
-        return np.sqrt(shares).T.reshape(len(works), len(_SPANS) * len(Kind))
+        catalog, (features, shares) = self._catalog, self._features
+        by_kind = np.zeros((len(features), len(Kind), len(_SPANS)), np.float32)
+        by_kind[np.arange(len(features)), catalog.feature_kind[features]] = (
+            shares * catalog.rarity[features, None]
+        )
+        liked = Tally(features, by_kind.reshape(-1, len(Kind) * len(_SPANS)))
+        whole = catalog.rarity_by_kind.take(works, axis=0).repeat(len(_SPANS), axis=1)
+        shared: Array = np.sqrt(liked.over(catalog.features, works) / whole)
+        return shared
 
     def _shared_period(self, years: Array) -> Array:
         """How much of the history was first published at about the same time."""
-        apart = np.abs(years[:, None] - self._years.keys, dtype=np.float32)
-        shares: Array = np.log(0.05 + np.exp(-apart / _PERIOD_YEARS) @ self._years.sums)
+        apart = np.abs(years[:, None] - self._years, dtype=np.float32)
+        shares: Array = np.log(0.05 + np.exp(-apart / _PERIOD_YEARS) @ self._year_shares)
         return shares
 
     def _unread(self, found: list[Array]) -> Array:
         works = distinct(self._catalog.works_of(np.concatenate(found)))
         unread: Array = works[(works > 0) & ~among(works, np.sort(self.works))]
         return unread
-
-
-class _Tally:
-    """Sums by key, for each span. `amounts` has a row for each span."""
-
-    def __init__(self, keys: Array, amounts: Array) -> None:
-        order = stable_order(keys)
-        keys = keys.take(order)
-        starts = run_starts(keys)
-        self.keys: Array = keys[starts]
-        group = starts.cumsum() - 1
-        self.sums: Array = np.array(
-            [np.bincount(group, span.take(order)) for span in amounts], np.float32
-        ).T
-
-    @classmethod
-    def of_neighbors(cls, neighbors: Neighbors, works: Array, shares: Array) -> "_Tally":
-        owner, found = neighbors.of(works)
-        amounts = shares.take(owner, axis=1) * neighbors.strength.take(found)
-        return cls(neighbors.works.values.take(found), amounts)
-
-    def find(self, keys: Array) -> tuple[Array, Array]:
-        """The indexes of those of `keys` that are here, and their sums."""
-        found = self.keys.searchsorted(keys)
-        present = (np.append(self.keys, -1).take(found) == keys).nonzero()[0]
-        return present, self.sums.take(found.take(present), axis=0)
-
-    def __getitem__(self, keys: Array) -> Array:
-        present, found = self.find(keys)
-        sums = np.zeros((len(keys), len(_SPANS)), np.float32)
-        sums[present] = found
-        return sums
-
-    def strongest(self, count: int) -> Array:
-        keys: Array = self.keys[best(self.sums.sum(axis=1), count)]
-        return keys

@@ -3,6 +3,7 @@
 import io
 import shutil
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 from dataclasses import fields, is_dataclass
 from pathlib import Path
 from typing import Any, TypeVar, get_type_hints
@@ -10,7 +11,7 @@ from typing import Any, TypeVar, get_type_hints
 import numpy as np
 import orjson
 from filelock import FileLock
-from sqlalchemy import Connection, delete, insert, select
+from sqlalchemy import Connection, delete, insert
 
 from bookwheel.engine.arrays import Array
 from bookwheel.store.database import Database
@@ -18,7 +19,7 @@ from bookwheel.store.tables import arrays
 
 T = TypeVar("T")
 
-_PART_BYTES = 4 << 20
+_PART_BYTES = 1 << 20
 
 
 def save_bundle(connection: Connection, bundle: str, value: Any) -> None:
@@ -39,7 +40,7 @@ def load_bundle(database: Database, connection: Connection, bundle: str, kind: t
     folder = _local(database) / bundle
     with FileLock(_local(database).with_suffix(".lock")):
         if not folder.exists():
-            _download(connection, bundle, folder)
+            _download(database, connection, bundle, folder)
         return _restore(kind, folder, "")
 
 
@@ -67,18 +68,24 @@ def _files(value: Any, prefix: str) -> Iterator[tuple[str, bytes | memoryview]]:
             yield f"{name}.json", orjson.dumps(member)
 
 
-def _download(connection: Connection, bundle: str, folder: Path) -> None:
+def _download(database: Database, connection: Connection, bundle: str, folder: Path) -> None:
     partial = folder.with_suffix(".partial")
     shutil.rmtree(partial, ignore_errors=True)
     partial.mkdir(mode=0o700, parents=True)
-    parts = select(arrays.c.name, arrays.c.part).where(arrays.c.bundle == bundle)
-    for name, part in sorted(connection.execute(parts)):
-        piece = parts.with_only_columns(arrays.c.data).where(
-            arrays.c.name == name, arrays.c.part == part
-        )
+    for name, data in _parts(database, connection, bundle):
         with (partial / name).open("ab") as file:
-            file.write(connection.scalar(piece) or b"")
+            file.write(data)
     partial.rename(folder)
+
+
+def _parts(database: Database, connection: Connection, bundle: str) -> Iterator[tuple[str, bytes]]:
+    query = "SELECT name, data FROM arrays WHERE bundle = %s ORDER BY name, part"
+    driver: Any = connection.connection.driver_connection
+    with closing(driver.cursor()) as cursor:
+        if database.is_postgres:  # SQLAlchemy would have the bytes spelled out in hex
+            yield from cursor.stream(query, (bundle,), binary=True)
+        else:
+            yield from cursor.execute(query.replace("%s", "?"), (bundle,))
 
 
 def _restore(kind: type[T], folder: Path, prefix: str) -> T:

@@ -1,0 +1,26 @@
+"""The API's reference. People paste keys into it, so no script on it may come from elsewhere."""
+
+from importlib.resources import files
+from typing import Literal
+
+from fastapi import APIRouter, Response
+from fastapi.openapi.docs import get_swagger_ui_html
+from fastapi.responses import FileResponse
+
+router = APIRouter(include_in_schema=False)
+
+
+@router.get("/docs")
+async def reference() -> Response:
+    return get_swagger_ui_html(
+        title="Bookwheel's API",
+        openapi_url="openapi.json",
+        swagger_js_url="docs/swagger-ui-bundle.js",
+        swagger_css_url="docs/swagger-ui.css",
+        swagger_favicon_url="data:,",
+    )
+
+
+@router.get("/docs/{name}")
+async def reference_file(name: Literal["swagger-ui-bundle.js", "swagger-ui.css"]) -> Response:
+    return FileResponse(str(files("fastapi_offline") / "static" / name))

@@ -1,0 +1,32 @@
+"""Loops that numpy would need dozens of small steps for are compiled by numba."""
+
+from collections.abc import Callable
+from typing import Annotated, Any, TypeVar, cast, get_type_hints
+
+import numba
+from numba.core import types
+
+from bookwheel.engine.arrays import Array
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+Int8s = Annotated[Array, types.Array(types.int8, 1, "C", readonly=True)]
+Int32s = Annotated[Array, types.Array(types.int32, 1, "C", readonly=True)]
+Int64s = Annotated[Array, types.Array(types.int64, 1, "C", readonly=True)]
+Float32s = Annotated[Array, types.Array(types.float32, 1, "C", readonly=True)]
+Float64s = Annotated[Array, types.Array(types.float64, 1, "C", readonly=True)]
+Table = Annotated[Array, types.Array(types.float32, 2, "C", readonly=True)]
+Flags = Annotated[Array, types.Array(types.boolean, 2, "C", readonly=True)]
+Int = Annotated[int, types.int64]
+Float = Annotated[float, types.float64]
+
+
+def compiled(function: F) -> F:
+    """For just the annotated types and on import, so that no request waits for the compiler.
+
+    The code is kept on disk until its file changes, so it must call no loop from another file.
+    """
+    hints = get_type_hints(function, include_extras=True)
+    del hints["return"]
+    signature = tuple(hint.__metadata__[0] for hint in hints.values())
+    return cast(F, numba.njit(signature, cache=True, error_model="numpy")(function))
