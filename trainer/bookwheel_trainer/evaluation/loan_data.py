@@ -30,12 +30,10 @@ class LoanData:
 
 def describe(data: Dataset, split: Split, testable: int, held_out: HeldOut) -> LoanData:
     catalog, works = data.catalog, data.collection.circulation.popular
-    owner, features = catalog.descriptors.gather(works)
-    kinds = catalog.feature_kind[features]
     having: dict[str, int | np.intp] = {
         "author": np.count_nonzero(catalog.author[works]),
-        "genre": len(np.unique(owner[kinds == Kind.GENRE])),
-        "subject": len(np.unique(owner[kinds == Kind.SUBJECT])),
+        "genre": np.count_nonzero(catalog.genres.sizes(works)),
+        "subject": np.count_nonzero(catalog.subjects.sizes(works)),
         "audience": np.count_nonzero(catalog.audience[works]),
         "medium": np.count_nonzero(catalog.medium[works]),
         "fiction": np.count_nonzero(catalog.fiction[works]),
