@@ -101,6 +101,25 @@ def test_a_blank_record_is_not_different():
     assert likeness.tolist() == [[0.5, 1]]
 
 
+def test_a_medium_that_the_reader_never_borrows_is_no_surprise():
+    record = Title("record", "Readings", "Voice, Vera", ("Mystery",), medium="music", fiction=False)
+
+    def surprises(borrowed):
+        titles = [*town_titles(), record, Title("other", "Songs", medium="music")]
+        visit = visit_of(titles, borrowed, town_loans())
+        picks = (p for shelf in plan_page(visit) for p in shelf.fill("diversity", visit.occasion))
+        record_of = visit.library.catalog.record
+        return {record_of(pick.title)["id"] for pick in picks if pick.picked_by == "diversity"}
+
+    assert "record" not in surprises(["mystery-1", "mystery-2"])
+    assert "record" in surprises(["mystery-1", "mystery-2", "other"])
+
+
+def test_a_bare_catalog_without_loans_still_has_a_row():
+    visit = visit_of([Title(str(n), f"T{n}") for n in range(40)], [])
+    assert captions_of(visit) == [("Top picks", "From the library's shelves")]
+
+
 def test_picks_sit_where_they_are_seen():
     visit = visit_of(town_titles(), ["mystery-1", "mystery-2"], town_loans())
     picks = plan_page(visit)[0].fill("combined", visit.occasion)

@@ -219,7 +219,7 @@ def test_a_model_holds_nothing_of_what_one_patron_alone_borrowed():
     assert not model.vectors[works].any()
     for neighbors in (model.together, model.after, model.linear):
         assert len(neighbors.works.values)
-        assert not np.isin(neighbors.works.values[neighbors.of(works)[1]], works).any()
+        assert not np.isin(neighbors.works.gather(works)[1], works).any()
 
 
 def test_a_row_like_a_childrens_book_holds_childrens_books():

@@ -166,3 +166,4 @@ def test_headings_are_found_the_commonest_first():
     catalog = collect(BOOKS)[0].catalog
     assert find_headings(catalog, [Kind.GENRE], "fict", 10) == ["Fiction", "Gothic fiction"]
     assert find_headings(catalog, [Kind.GENRE], "sci", 10) == []
+    assert find_headings(catalog, [Kind.GENRE], "0", 10) == []

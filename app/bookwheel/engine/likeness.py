@@ -10,6 +10,7 @@ from bookwheel.engine.tally import Tally
 _WEIGHTS = np.array([0.6, 1.2, 0.8, 0.8, 0.3])
 """Of sharing all of the work's features of each `Kind`."""
 _TOGETHER = 3.0
+_NOTHING_SHARED = 0.4
 _POPULARITY = 0.03
 
 CLEARLY_ALIKE = 0.55
@@ -26,8 +27,10 @@ def like(collection: Collection, model: Model, work: int, depth: int, floor: flo
     works = distinct(np.concatenate((catalog.works_of(together.keys), sharing)))
 
     worth = _WEIGHTS[kinds] * rarity / catalog.rarity_by_kind[work, kinds]
-    shared = Tally(features, worth[:, None]).over(catalog.features, works)
-    scores = (shared + together.at(works))[:, 0] + _POPULARITY * np.log1p(public.readers[works])
+    shared = Tally(features, worth[:, None]).over(catalog.features, works)[:, 0]
+    # Best sellers share readers whatever they are about.
+    scores = shared + together.at(works)[:, 0] * np.where(shared > 0, 1, _NOTHING_SHARED)
+    scores += _POPULARITY * np.log1p(public.readers[works])
     ranked = works[best(scores, int(np.count_nonzero(scores >= floor)))]
     others: Array = ranked[(ranked != work) & (ranked > 0)]
     return others

@@ -36,7 +36,10 @@ class Shelf(NamedTuple):
 
 def plan_page(visit: Visit) -> list[Shelf]:
     planner = _Planner(visit, propose(visit))
-    return planner.share_out() if visit.preset.rows else planner.keep_all()
+    if not visit.preset.rows:
+        return planner.keep_all()
+    # A catalog with no loans and bare records can still show something.
+    return planner.share_out() or _Planner(visit, [Row("top_picks")]).share_out()
 
 
 def plan_row(visit: Visit, row: Row, page: list[Shelf]) -> Shelf | None:

@@ -63,6 +63,7 @@ class Preset(_Values):
 
     weights: SimilarityWeights = SimilarityWeights()
     blanks_match: bool = False
+    familiar_media: bool = False
     guarded: bool = False
 
 
@@ -87,6 +88,7 @@ PRESETS: dict[PresetName, Preset] = {
         history_length=50,
         pick_every=4,
         blanks_match=True,
+        familiar_media=True,
         guarded=True,
     ),
 }

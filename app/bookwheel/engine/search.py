@@ -61,10 +61,13 @@ def _features(catalog: Catalog, kind: Kind, word: str) -> Array:
     start = re.escape(word.encode())
     first, end = catalog.feature_kind.searchsorted([kind, kind + 1]).tolist()
     # Looking back only after the word lets the search skip ahead to it.
-    return _scan(catalog.feature_keys, b"%s(?<![a-z]%s)" % (start, start), first, end)
+    pattern = b"%s(?<![a-z]%s)" % (start, start)
+    return _scan(catalog.feature_keys, pattern, first, end, skip=1)  # past the digit of the kind
 
 
-def _scan(texts: Texts, pattern: bytes, first: int, end: int) -> Array:
-    """Which of the texts from `first` to `end` have a match."""
+def _scan(texts: Texts, pattern: bytes, first: int, end: int, skip: int = 0) -> Array:
+    """Which of the texts from `first` to `end` have a match after their first `skip` bytes."""
     hits = re.compile(pattern).finditer(texts.buffer.data, texts.offsets[first], texts.offsets[end])
-    return distinct(texts.offsets.searchsorted([hit.start() for hit in hits], "right") - 1)
+    starts = np.array([hit.start() for hit in hits], np.int64)
+    found = texts.offsets.searchsorted(starts, "right") - 1
+    return distinct(found[starts - texts.offsets[found] >= skip])

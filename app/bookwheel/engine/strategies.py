@@ -60,6 +60,15 @@ class Occasion(NamedTuple):
         cutoff = day_number(self.today) - self.preset.dormant_days
         return (self.circulation.last_loan[self.catalog.work[titles]] < cutoff).nonzero()[0]
 
+    def familiar(self, titles: Array) -> Array:
+        """Without other media than the patron's, or an odd record would be everyone's surprise."""
+        medium, borrowed = self.catalog.medium, np.zeros(len(self.catalog.mediums), bool)
+        borrowed[medium.take(self.history)] = True
+        if not (self.preset.familiar_media and borrowed[1:].any()):
+            return titles
+        borrowed[0] = True
+        return titles[borrowed.take(medium.take(titles))]
+
     def likeness(self, titles: Array, others: Array) -> Array:
         """For each title, the sum of its BIS to the others."""
         weights, blanks_match = self.preset.weights, self.preset.blanks_match
@@ -103,7 +112,7 @@ class _Picker:
     def __init__(self, lead: list[int], rest: list[int], occasion: Occasion) -> None:
         self.occasion = occasion
         self.lead = np.array(lead, np.int32)
-        self.rest = np.array(rest, np.int32)
+        self.rest = occasion.familiar(np.array(rest, np.int32))
         self.picked: dict[int, PickedBy] = {}
 
     def pick(self, turns: tuple[PickedBy, ...], room: int) -> list[Pick]:

@@ -42,6 +42,8 @@ def caption(library: Library, row: Row, locale: str, *, personal: bool) -> Capti
         case "like":
             record = library.catalog.record(library.catalog.number(row.name) or 0)
             title, reason = say("like", name=record["title"].split(": ")[0]), "because_like"
+        case "top_picks" if not personal:
+            title = say("picks")
         case _:
             title, reason = say(row.type), f"because_{row.type}"
     if row.audience in ("child", "teen") and row.type != "like":
