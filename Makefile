@@ -29,6 +29,7 @@ env:
 	@$(PYTHON) deploy/make_env.py
 
 .venv/installed: pyproject.toml
+	@echo "Installing into .venv. This takes a few minutes, once."
 	$(PYTHON) -m venv .venv
 	@# A wheel that pip already finds on disk spares the download.
 	$(BIN)/pip install -q --no-deps --no-index $(TORCH) 2>/dev/null || \

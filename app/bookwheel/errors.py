@@ -1,6 +1,8 @@
 """Every failure that a user can cause or mend. A message names the cause and the way out."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from difflib import get_close_matches
+from itertools import islice
 from typing import Any
 
 
@@ -46,8 +48,17 @@ class TrainingError(BookwheelError):
     pass
 
 
+def refuse_misspelled(names: Iterable[str], known: Collection[str]) -> None:
+    """Ignoring `audiance` would drop a guard. Names like none of ours may be another program's."""
+    for name in islice((name for name in names if name not in known), 30):
+        for meant in get_close_matches(name[:40].lower(), known, 1, 0.8):
+            raise ValueError(f"a name is nearly `{meant}`; write just that")
+
+
 def first_complaint(errors: Sequence[Mapping[str, Any]]) -> str:
     """Pydantic's first error, without the input, which may be a secret or a patron's id."""
     place = ".".join(str(part)[:40] for part in errors[0]["loc"])
     message = errors[0]["msg"].removeprefix("Value error, ")
+    if errors[0].get("type") == "extra_forbidden":
+        message = "this name is unknown; check its spelling"
     return f"{place}: {message}".encode(errors="replace").decode()

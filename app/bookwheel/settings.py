@@ -1,12 +1,21 @@
 """Settings: environment variables over an optional bookwheel.toml. See docs/settings.md."""
 
 import os
+import re
 import tomllib
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, Field, PositiveInt, SecretStr, ValidationError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    Field,
+    PositiveInt,
+    SecretStr,
+    ValidationError,
+)
 from pydantic_settings import (
     BaseSettings,
     NoDecode,
@@ -20,8 +29,24 @@ from bookwheel.engine.presets import PRESETS, Preset
 from bookwheel.errors import SettingsError, first_complaint
 from bookwheel.terms import Audience, PresetName
 
-Origin = Annotated[str, Field(pattern=r"^https?://[^/\s*]+$")]
-UrlTemplate = Annotated[str, Field(pattern=r"^(https?://|/)([^{}]|\{(id|isbn|title|author)\})*$")]
+
+def _shaped(pattern: str, example: str) -> AfterValidator:
+    def check(text: str) -> str:
+        if not re.fullmatch(pattern, text):
+            raise ValueError(f"it must look like {example}")
+        return text
+
+    return AfterValidator(check)
+
+
+Origin = Annotated[str, _shaped(r"https?://[^/\s*]+", "https://catalog.example.org")]
+UrlTemplate = Annotated[
+    str,
+    _shaped(
+        r"(https?://|/)([^{}]|\{(id|isbn|title|author)\})*",
+        "https://catalog.example.org/record/{id}, with {id}, {isbn}, {title} or {author}",
+    ),
+]
 
 
 def _split(value: Any) -> Any:
@@ -66,7 +91,7 @@ class Settings(BaseSettings):
     cover_url: UrlTemplate | None = None
 
     origins: Annotated[tuple[Origin, ...], NoDecode, BeforeValidator(_split)] = ()
-    root_path: Annotated[str, Field(pattern=r"^(/[\w.~-]+)*$")] = ""
+    root_path: Annotated[str, _shaped(r"(/[\w.~-]+)*", "/bookwheel")] = ""
     token_minutes: PositiveInt = 15
     token_requests_per_minute: PositiveInt = 300
     key_requests_per_minute: PositiveInt | None = None
@@ -98,6 +123,10 @@ class Settings(BaseSettings):
         """A preset with the library's own values under `page` laid over it."""
         return Preset.model_validate(PRESETS[name or self.preset].model_dump() | self.page)
 
+    def arm_preset(self, name: PresetName) -> Preset:
+        """Patrons did not choose their arm, so each keeps the guards, also once it is adopted."""
+        return self.page_preset(name).model_copy(update={"guarded": True})
+
 
 def load_settings(**overrides: Any) -> Settings:
     _refuse_misspelled_variables()
@@ -107,7 +136,7 @@ def load_settings(**overrides: Any) -> Settings:
     except ValidationError as error:
         raise SettingsError(f"Setting {first_complaint(error.errors())}.") from None
     except (tomllib.TOMLDecodeError, UnreadableSettingError, UnicodeError) as error:
-        raise SettingsError(f"The settings cannot be read: {error}.") from None
+        raise SettingsError(f"{_config_file()} or a variable cannot be read: {error}.") from None
     return settings
 
 

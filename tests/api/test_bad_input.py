@@ -34,6 +34,22 @@ def test_bad_requests_get_problem_documents_and_change_nothing(town, api):
 
 
 @on_sqlite
+def test_a_misspelled_name_is_refused_and_a_strange_one_ignored(api):
+    loan = {"user_id": "kid", "title_id": "kids-1"}
+    for reply in (
+        api.get("/carousels?audiance=child"),
+        api.get("/users/kid/carousels?Audience=child"),
+        api.post("/users/kid/tokens?audiance=child"),
+        api.put("/titles/new", json={"title": "New", "hiden": True}),
+        api.post("/loans", json=[loan | {"date": "2020-01-01"}]),
+    ):
+        assert_problem(reply, 422)
+    assert api.get("/carousels?_=17&utm_source=mail").json() == api.get("/carousels").json()
+    assert api.put("/titles/new", json={"title_id": "new", "title": "New"}).is_success
+    assert api.post("/loans", json=[loan | {"loaned_at": None, "desk": 2}]).json()["added"] == 1
+
+
+@on_sqlite
 def test_what_is_too_large_is_refused_before_authentication(api):
     with client(api.base_url) as anyone:
         assert_problem(anyone.post("/loans", content=b" " * 2**20 + b" "), 413)

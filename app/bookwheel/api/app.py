@@ -7,6 +7,7 @@ from typing import Any
 
 from fastapi import FastAPI
 from fastapi.middleware.cors import CORSMiddleware
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
 from bookwheel.api import (
     carousels,
@@ -70,7 +71,6 @@ def create_app(settings: Settings) -> FastAPI:
         redirect_slashes=False,
         strict_content_type=False,  # credentials are never cookies, so there is nothing to forge
         telemetry={"tracing": False, "metrics": False, "logs": False},  # paths hold patrons' ids
-        max_body_size=MAX_BODY_BYTES,  # for bodies of unstated length
         docs_url=None,
         redoc_url=None,
         exception_handlers=dict.fromkeys(problems.HANDLED, problems.handle),
@@ -78,6 +78,8 @@ def create_app(settings: Settings) -> FastAPI:
     app.root_path = settings.root_path
     for router in _ROUTERS:
         app.include_router(router)
+    # For bodies of unstated length.
+    app.add_middleware(RequestBodyLimitMiddleware, MAX_BODY_BYTES)
     if settings.origins:
         app.add_middleware(
             CORSMiddleware,

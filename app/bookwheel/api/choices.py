@@ -12,7 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from bookwheel.api.routing import caller
 from bookwheel.engine.gate import Wishes
 from bookwheel.engine.phrases import LOCALES
-from bookwheel.errors import InvalidInputError, first_complaint
+from bookwheel.errors import InvalidInputError, first_complaint, refuse_misspelled
 from bookwheel.ingest import fields
 from bookwheel.service.page import Choices
 from bookwheel.terms import Audience, Strategy
@@ -91,10 +91,14 @@ def choices(request: Request, query: Filters, base: str | None = None) -> Choice
 
 @lru_cache(1_000)
 def _parsed(kind: type[Filters], query: bytes) -> Filters:
+    stated = dict(parse_qsl(query.decode("latin-1")))
     try:
-        return kind.model_validate(dict(parse_qsl(query.decode("latin-1"))))
+        refuse_misspelled(stated, kind.model_fields)
+        return kind.model_validate(stated)
     except ValidationError as error:
         raise InvalidInputError(f"query.{first_complaint(error.errors())}") from None
+    except ValueError as error:
+        raise InvalidInputError(f"query: {error}") from None
 
 
 def _languages(listed: str) -> tuple[str, ...]:

@@ -1,9 +1,9 @@
 """Routes about one patron: their token, and their rights."""
 
 from datetime import datetime
-from typing import Any
+from typing import Annotated, Any
 
-from fastapi import Request
+from fastapi import Query, Request
 from pydantic import BaseModel, ConfigDict, Field
 
 from bookwheel.api.routing import TitleId, UserId, router_for, services
@@ -45,11 +45,11 @@ class PatronData(BaseModel):
 async def issue_token(
     request: Request,
     user_id: UserId,
-    wanted: TokenRequest | None = None,
-    audience: Audience | None = None,
+    query: Annotated[TokenRequest, Query()],
+    body: TokenRequest | None = None,
 ) -> Token:
     """A short-lived token that opens this patron's `/me` routes from a browser."""
-    fixed = (wanted and wanted.audience) or audience
+    fixed = (body and body.audience) or query.audience
     token, expires_at = services(request).access.issue_token(_key(request, user_id), fixed)
     return Token(token=token, expires_at=expires_at)
 

@@ -1,14 +1,14 @@
 """Routes that keep titles and loans up to date between imports."""
 
 from datetime import date, datetime
-from typing import Annotated
+from typing import Annotated, Self
 
 from fastapi import Body, Request
-from pydantic import AfterValidator, BaseModel, Field
+from pydantic import AfterValidator, BaseModel, Field, model_validator
 
 from bookwheel.api.replies import StoredTitle
 from bookwheel.api.routing import TitleId, router_for, services
-from bookwheel.errors import InvalidInputError
+from bookwheel.errors import InvalidInputError, refuse_misspelled
 from bookwheel.ingest import fields
 from bookwheel.ingest.titles import clean_title, unreadable
 from bookwheel.service import records
@@ -25,12 +25,18 @@ def _plausible(moment: datetime) -> datetime:
     return moment
 
 
-class NewLoan(BaseModel):
+class NewLoan(BaseModel, extra="allow"):
     user_id: Id = Field(examples=["42"])
     title_id: Id = Field(examples=["b1234567"])
     loaned_at: Annotated[datetime, AfterValidator(_plausible)] | None = Field(
         None, description="Left out, the loan is happening now, or repeats one of the last hour"
     )
+
+    @model_validator(mode="after")
+    def _dated_as_meant(self) -> Self:
+        if self.model_extra and "loaned_at" not in self.model_fields_set:
+            raise ValueError("an unknown field may hold the time; give `loaned_at`, or null")
+        return self
 
 
 class LoanCounts(BaseModel):
@@ -39,7 +45,7 @@ class LoanCounts(BaseModel):
     withheld: int = Field(description="Not kept: anonymous, erased, opted out or too old")
 
 
-class NewTitle(BaseModel):
+class NewTitle(BaseModel, extra="allow"):
     title: str = Field(examples=["Death on the Nile"])
     author: str | None = Field(None, examples=["Christie, Agatha"])
     genres: list[str] | str | None = Field(None, examples=[["Mystery"]])
@@ -87,8 +93,9 @@ async def read_title(request: Request, title_id: TitleId) -> StoredTitle:
 @router.put("/titles/{title_id:id}")
 async def put_title(request: Request, title_id: TitleId, record: NewTitle) -> StoredTitle:
     """Add a title or replace its record. No training is needed."""
-    row = record.model_dump() | {"title_id": title_id}
+    row = record.model_dump(include=set(NewTitle.model_fields)) | {"title_id": title_id}
     try:
+        refuse_misspelled(record.model_extra or (), NewTitle.model_fields)
         title = clean_title(row)
         for name in unreadable(row, title):
             raise ValueError(f"{name} cannot be read")

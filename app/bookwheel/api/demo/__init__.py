@@ -9,7 +9,7 @@ from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 
 from bookwheel.api.app import create_app
-from bookwheel.api.patrons import Token, export_patron, issue_token
+from bookwheel.api.patrons import Token, TokenRequest, export_patron, issue_token
 from bookwheel.api.routing import caller, router_for, services
 from bookwheel.engine.strategies import Pick
 from bookwheel.errors import NotFoundError
@@ -50,7 +50,7 @@ async def list_readers(request: Request) -> list[dict[str, str]]:
 
 @router.get("/demo/readers/{reader:id}/token")
 async def sign_in(request: Request, reader: str) -> Token:
-    return await issue_token(request, _known(request, reader))
+    return await issue_token(request, _known(request, reader), TokenRequest(audience=None))
 
 
 @router.get("/demo/readers/{reader:id}/loans")
