@@ -116,4 +116,6 @@ def browser():
     if not chromium:
         pytest.skip("Left out the browser suites. To run them: apt-get install chromium")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"])
+        yield playwright.chromium.launch(
+            executable_path=chromium, args=["--disable-quic", "--disable-gpu"]
+        )

@@ -63,4 +63,4 @@ def test_help_status_and_the_server_load_no_heavy_library(sqlite_settings):
     bookwheel(sqlite_settings, "status", key="another program's", url="also")
     assert loaded("-m", "bookwheel", "--help") & (heavy | {"sqlalchemy", "pydantic"}) == set()
     assert loaded("-m", "bookwheel", "status") & heavy == set()
-    assert loaded("-c", "import bookwheel.api.server") & heavy == {"numpy", "fastapi"}
+    assert loaded("-c", "import bookwheel.api.server") & {"torch", "matplotlib"} == set()

@@ -1,3 +1,5 @@
+import subprocess
+
 from prometheus_client.parser import text_string_to_metric_families
 
 from bookwheel.progress import silent
@@ -21,11 +23,14 @@ def test_metrics_add_up_the_workers_of_a_replica(town, tmp_path):
         }
 
     train_and_publish(town, "popular", silent)
-    with server_process(town.settings, tmp_path / "log", "--workers", 2) as (_, url):
+    with server_process(town.settings, tmp_path / "log", "--workers", 2) as (process, url):
         for _ in range(20):
             get("/carousels")
         requests = ("request_seconds_count", "/carousels", "200", "GET")
         wait_until(lambda: measured()[requests] == 20)
         values = measured()
+        family = f"ps -ww -o args= -p {process.pid} --ppid {process.pid}"
+        commands = subprocess.check_output(family.split()).splitlines()
+    assert commands == commands[:1] * 3, "workers are forked, and so share the loaded libraries"
     assert values["cache_lookups_total", "hit"] > values["cache_lookups_total", "miss"] > 0
     assert 0 < values[("model_age_seconds",)] < values[("catalog_age_seconds",)] < 600

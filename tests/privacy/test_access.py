@@ -1,6 +1,5 @@
 import base64
 import re
-import shutil
 import time
 
 import jwt
@@ -68,16 +67,6 @@ def test_every_route_with_no_credential_and_each_wrong_one(town, api):
                 assert (reply.status_code == 403) == (role not in who_may(path)), (path, role)
                 assert reply.status_code != 401
                 assert "no-store" in reply.headers["cache-control"]
-
-
-@on_sqlite
-def test_keys_count_at_once_even_while_a_replica_cannot_reload(town, api):
-    arrays = town.settings.data_dir / "arrays"
-    shutil.rmtree(arrays)
-    arrays.touch()  # as good as a full disk
-    with client(api.base_url, add_key(town, "new", "catalog")) as new:
-        revoke_key(town, "tests")
-        assert [each.get("/titles/space-1").status_code for each in (api, new)] == [401, 200]
 
 
 @on_sqlite

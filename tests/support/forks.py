@@ -15,11 +15,12 @@ _LOADED = multiprocessing.get_context("forkserver")
 _LOADED.set_forkserver_preload(
     [
         "alembic.command",
-        "bookwheel.api.server",
         "bookwheel.cli.main",
         "bookwheel.ingest.importing",
+        "bookwheel.service.runtime",
         "bookwheel_trainer.evaluation.report",
         "bookwheel_trainer.training",
+        "fastapi",
     ]
 )
 

@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from typing import Any
 
+import structlog
 from redis.asyncio import Connection, ConnectionPool
 from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
@@ -17,6 +18,8 @@ _TIMEOUT_SECONDS = 0.15
 _COOL_DOWN_SECONDS = 2.0
 _PREFIX = b"bookwheel:"
 
+log = structlog.get_logger()
+
 
 class RedisCache:
     """On bare connections: the client and its pool would double the cost of each command."""
@@ -26,7 +29,7 @@ class RedisCache:
             # The client's own timeouts cost a task for each command, so we keep the time.
             pool = ConnectionPool.from_url(url, socket_timeout=None, retry=Retry(NoBackoff(), 0))
             self._another: Callable[[], Connection] = pool.make_connection
-            self._idle = [self._another()]
+            self._idle = [self._another()]  # type: ignore[no-untyped-call]
         except (TypeError, ValueError):
             raise SettingsError("BOOKWHEEL_REDIS_URL must look like redis://host:6379/0.") from None
         self._resting_until = 0.0
@@ -52,7 +55,8 @@ class RedisCache:
                 reply = await connection.read_response()
         except ResponseError:  # full, or a key of the wrong type: the server itself is well
             reply = None
-        except (RedisError, OSError):
+        except (RedisError, OSError) as error:
+            log.warning("cache out of reach", error=type(error).__name__)
             self._resting_until = time.monotonic() + _COOL_DOWN_SECONDS
             await connection.disconnect(nowait=True)
             await self.close()  # after a restart the others are dead too

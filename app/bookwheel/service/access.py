@@ -13,8 +13,7 @@ from limits.strategies import FixedWindowRateLimiter
 from bookwheel.errors import ForbiddenError, RateLimitedError, UnauthorizedError, UnavailableError
 from bookwheel.service.runtime import Runtime
 from bookwheel.service.snapshot import Snapshot
-from bookwheel.store.database import Database
-from bookwheel.store.keys import KEY_PREFIX, Key, key_hash, read_keys
+from bookwheel.store.keys import KEY_PREFIX, key_hash
 from bookwheel.store.reads import Standing
 from bookwheel.terms import Audience
 
@@ -67,10 +66,7 @@ class Access:
         runtime = self._runtime
         patron_key = None if user_id is None else runtime.secret.patron_key(user_id)
         standing = await self._standing(patron_key)
-        keys = runtime.snapshot.keys
-        if standing and standing.revision != runtime.snapshot.state.revision:
-            keys = await runtime.call(_current_keys)  # a revocation waits for no slow reload
-        key = keys.get(key_hash(runtime.secret, credential))
+        key = runtime.snapshot.keys.get(key_hash(runtime.secret, credential))
         if not key:
             raise UnauthorizedError("This key is unknown or revoked. See `bookwheel keys`.")
         self._count(f"key {key.name}", runtime.settings.key_requests_per_minute)
@@ -101,8 +97,3 @@ class Access:
     def _count(self, holder: str, per_minute: int | None) -> None:
         if per_minute and not self._limiter.hit(RateLimitItemPerMinute(per_minute), holder):
             raise RateLimitedError(f"More than {per_minute} requests in a minute. Wait a moment.")
-
-
-def _current_keys(database: Database) -> dict[bytes, Key]:
-    with database.read() as connection:
-        return {key.hash: key for key in read_keys(connection)}

@@ -127,10 +127,10 @@ class Recommendations:
     async def _cached(
         self, caller: Caller, request: tuple[object, ...], make: Callable[[], Awaitable[bytes]]
     ) -> bytes:
-        """The one place that builds keys. The revision covers model, catalog, curation and arms."""
+        """The one place that builds keys. The version covers model, catalog, curation and arms."""
         stamp = caller.standing and caller.standing.stamp
         patron = (caller.patron_key or b"").hex()
-        parts = (self._shaping, caller.snapshot.state.revision, patron, stamp, request)
+        parts = (self._shaping, caller.snapshot.version, patron, stamp, request)
         entry = Entry(self._runtime.cache, self._runtime.secret, parts)
         value = await entry.get()
         (CACHE_MISSES if value is None else CACHE_HITS).inc()

@@ -1,7 +1,7 @@
 """Everything that a worker holds in memory, as of one revision of the database."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -12,7 +12,6 @@ from bookwheel.engine.model import Model
 from bookwheel.engine.presets import Preset
 from bookwheel.engine.visit import Library
 from bookwheel.store.bundles import drop_local_copies, load_bundle
-from bookwheel.store.collection import is_stale
 from bookwheel.store.database import Database
 from bookwheel.store.documents import read_document
 from bookwheel.store.keys import Key, read_keys
@@ -32,9 +31,35 @@ class Recommender(NamedTuple):
     arm: str = ""
 
 
+class Arrays(NamedTuple):
+    """The large part of a snapshot, which can take a while to fetch."""
+
+    indexed: str
+    collection: Collection
+    models: dict[str, tuple[Published, Model]]
+    """By slot."""
+
+    @classmethod
+    def fetch(cls, database: Database) -> Self:
+        """The current ones. The collection must have been indexed at least once."""
+        with database.read() as connection:
+            indexed, slots = str(read_state(connection).indexed), read_slots(connection)
+            collection = load_bundle(database, connection, indexed, Collection)
+            models = {
+                slot: (entry, load_bundle(database, connection, entry.id, Model))
+                for slot, entry in slots.items()
+            }
+        drop_local_copies(database, keep=[indexed, *(entry.id for entry in slots.values())])
+        return cls(indexed, collection, models)
+
+
 @dataclass(frozen=True)
 class Snapshot:
     state: State
+    version: str
+    """Equal for snapshots that give the same pages."""
+    complete: bool
+    """False while older arrays stand in for the current ones."""
     keys: dict[bytes, Key]
     usual: Recommender
     experiment: Experiment | None
@@ -46,32 +71,31 @@ class Snapshot:
         return self.usual
 
 
-def load_snapshot(database: Database) -> Snapshot:
-    """The collection must have been indexed at least once."""
+def load_snapshot(database: Database, arrays: Arrays) -> Snapshot:
+    """Quick, so that a withdrawn title or a revoked key never waits for new arrays."""
     settings = database.settings
     with database.read() as connection:
         state, slots = read_state(connection), read_slots(connection)
+        keys = {key.hash: key for key in read_keys(connection)}
         trials = read_document(connection, "trials", Trials)
         curation = read_document(connection, "curation", Curation)
-        collection = load_bundle(database, connection, str(state.indexed), Collection)
-        withdrawn = np.array(hidden_titles(connection) if is_stale(state) else (), np.int32)
+        hidden = () if arrays.indexed == state.collection else hidden_titles(connection)
 
-        def recommender(slot: str, arm: Arm | None, name: str = "") -> Recommender:
-            entry = slots.get(slot)
-            model = load_bundle(database, connection, entry.id, Model) if entry else Model()
-            library = Library(collection, model, curation, withdrawn)
-            if not arm:
-                return Recommender(library, entry, settings.page_preset())
-            preset = settings.page_preset(arm.preset).model_copy(update={"guarded": True})
-            return Recommender(library, entry, preset, arm.strategy, name)
+    def recommender(slot: str, arm: Arm | None, name: str = "") -> Recommender:
+        entry, model = arrays.models.get(slot) or (None, Model())
+        library = Library(arrays.collection, model, curation, np.array(hidden, np.int32))
+        if not arm:
+            return Recommender(library, entry, settings.page_preset())
+        return Recommender(library, entry, settings.arm_preset(arm.preset), arm.strategy, name)
 
-        arms = trials.running.arms if trials.running else ()
-        snapshot = Snapshot(
-            state=state,
-            keys={key.hash: key for key in read_keys(connection)},
-            usual=recommender(LIVE, trials.adopted),
-            experiment=trials.running,
-            arms={arm.name: recommender(arm.model, arm, arm.name) for arm in arms},
-        )
-    drop_local_copies(database, keep=[str(state.indexed), *(entry.id for entry in slots.values())])
-    return snapshot
+    held = {slot: entry.id for slot, (entry, _) in sorted(arrays.models.items())}
+    arms = trials.running.arms if trials.running else ()
+    return Snapshot(
+        state=state,
+        version=f"{state.revision} {arrays.indexed} {held}",
+        complete=arrays.indexed == state.indexed and held == {s: e.id for s, e in slots.items()},
+        keys=keys,
+        usual=recommender(LIVE, trials.adopted),
+        experiment=trials.running,
+        arms={arm.name: recommender(arm.model, arm, arm.name) for arm in arms},
+    )

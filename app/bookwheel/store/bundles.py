@@ -3,7 +3,7 @@
 import io
 import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import fields, is_dataclass
 from pathlib import Path
 from typing import Any, TypeVar, get_type_hints
@@ -39,8 +39,9 @@ def load_bundle(database: Database, connection: Connection, bundle: str, kind: t
     """Workers on one machine map the same files, and so share their memory."""
     folder = _local(database) / bundle
     with FileLock(_local(database).with_suffix(".lock")):
-        if not folder.exists():
-            _download(database, connection, bundle, folder)
+        with suppress(FileNotFoundError, EOFError, ValueError):  # none yet, or cut short
+            return _restore(kind, folder, "")
+        _download(database, connection, bundle, folder)
         return _restore(kind, folder, "")
 
 
@@ -70,7 +71,8 @@ def _files(value: Any, prefix: str) -> Iterator[tuple[str, bytes | memoryview]]:
 
 def _download(database: Database, connection: Connection, bundle: str, folder: Path) -> None:
     partial = folder.with_suffix(".partial")
-    shutil.rmtree(partial, ignore_errors=True)
+    for remains in (partial, folder):
+        shutil.rmtree(remains, ignore_errors=True)
     partial.mkdir(mode=0o700, parents=True)
     for name, data in _parts(database, connection, bundle):
         with (partial / name).open("ab") as file:

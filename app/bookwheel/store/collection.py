@@ -1,5 +1,8 @@
 """The whole catalog and all loans as arrays, indexed once for every replica."""
 
+import multiprocessing
+import signal
+import sys
 from contextlib import closing
 from itertools import chain
 from typing import Any
@@ -11,14 +14,20 @@ from bookwheel.engine.arrays import Array
 from bookwheel.engine.catalog import Catalog
 from bookwheel.engine.circulation import Collection, Loans
 from bookwheel.engine.indexing import index_catalog
+from bookwheel.errors import UnavailableError
 from bookwheel.pace import in_bulk
+from bookwheel.settings import Settings
 from bookwheel.store.bundles import delete_bundles, save_bundle
 from bookwheel.store.copies import read_holdings
 from bookwheel.store.database import Database
+from bookwheel.store.opening import open_database
 from bookwheel.store.state import State, announce, new_token, read_state
 from bookwheel.store.tables import state
-from bookwheel.store.titles import read_titles
+from bookwheel.store.titles import last_title_number, read_titles
 from bookwheel.terms import DAY, now
+
+QUICK_TO_INDEX = 20_000
+"""Fewer titles take about a second."""
 
 # A row of Postgres's binary COPY: the number of fields, then each with its length.
 _COPIED_LOAN = np.dtype(">i2, >i4, >i4, >i4, >i4, >i4, >i8, >i4, >i8")
@@ -56,15 +65,32 @@ def _loan_columns(database: Database, connection: Connection) -> list[Array]:
 
 def is_stale(current: State) -> bool:
     """Loans that arrive one by one are counted at the next training, or after a day."""
-    return current.indexed != current.collection or (current.indexed_at or 0) < now() - DAY
+    return not current.is_indexed or (current.indexed_at or 0) < now() - DAY
 
 
 def index_if_stale(database: Database) -> None:
+    """For a server, whose requests a large catalog would slow down for minutes if indexed in it."""
     with database.one_at_a_time("indexing"):
         with database.read() as connection:
-            stale = is_stale(read_state(connection))
-        if stale:
+            stale, size = is_stale(read_state(connection)), last_title_number(connection)
+        if stale and size < QUICK_TO_INDEX:
             _index(database)
+        elif stale:
+            processes = multiprocessing.get_context("spawn")
+            apart = processes.Process(target=_index_apart, args=[database.settings], daemon=True)
+            apart.start()
+            apart.join()
+            if apart.exitcode:
+                raise UnavailableError("Indexing failed. Check for free memory and disk space.")
+
+
+def _index_apart(settings: Settings) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl+C needs no traceback
+    try:
+        with open_database(settings) as database:
+            _index(database)
+    except UnavailableError:
+        sys.exit(1)
 
 
 def index_collection(database: Database) -> tuple[Collection, Loans]:

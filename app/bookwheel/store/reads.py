@@ -40,6 +40,7 @@ class Standing(NamedTuple):
 class Reads:
     def __init__(self, database: Database) -> None:
         self._source = _Postgres(database) if database.is_postgres else _Sqlite(database)
+        self._turn = asyncio.Semaphore(_CONNECTIONS)
         self._frozen = False
 
     async def standing(self, patron_key: bytes | None, *, probe: bool = False) -> Standing:
@@ -60,15 +61,16 @@ class Reads:
         await self._source.close()
 
     async def _fetch(self, query: str, values: Sequence[Any], probe: bool) -> list[Any]:
-        if probe or not self._frozen:
-            try:
-                with outages():
-                    rows = await self._source.fetch(query, values)
-            except TimeoutError:
-                self._frozen = True
-            else:
-                self._frozen = False
-                return rows
+        async with self._turn:  # outside the deadline, or a rush would pass for an outage
+            if probe or not self._frozen:
+                try:
+                    with outages():
+                        rows = await self._source.fetch(query, values)
+                except TimeoutError:
+                    self._frozen = True
+                else:
+                    self._frozen = False
+                    return rows
         raise UnavailableError("The database does not answer. Try again shortly.")
 
 
@@ -92,17 +94,15 @@ class _Postgres:
         self._options = dict(database.engine.dialect.create_connect_args(database.url)[1])
         self._options.pop("context", None)  # SQLAlchemy's own type adapters
         self._idle: list[psycopg.AsyncCursor[Any]] = []
-        self._turn = asyncio.Semaphore(_CONNECTIONS)
 
     async def fetch(self, query: str, values: Sequence[Any]) -> list[Any]:
         deadline = asyncio.get_running_loop().time() + _DEADLINE_SECONDS
-        async with self._turn:
-            while self._idle:
-                with suppress(psycopg.OperationalError):  # left over from before a restart
-                    return await self._run(self._idle.pop(), query, values, deadline)
-            async with asyncio.timeout_at(deadline):
-                connection = await psycopg.AsyncConnection.connect(**self._options, autocommit=True)
-            return await self._run(connection.cursor(binary=True), query, values, deadline)
+        while self._idle:
+            with suppress(psycopg.OperationalError):  # left over from before a restart
+                return await self._run(self._idle.pop(), query, values, deadline)
+        async with asyncio.timeout_at(deadline):
+            connection = await psycopg.AsyncConnection.connect(**self._options, autocommit=True)
+        return await self._run(connection.cursor(binary=True), query, values, deadline)
 
     async def _run(
         self, cursor: psycopg.AsyncCursor[Any], query: str, values: Sequence[Any], deadline: float

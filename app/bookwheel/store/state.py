@@ -16,6 +16,11 @@ class State(NamedTuple):
     indexed_at: int | None
     imported_at: int | None
 
+    @property
+    def is_indexed(self) -> bool:
+        """Whether the stored arrays have the records as they are now."""
+        return self.indexed == self.collection
+
 
 def new_token() -> str:
     return secrets.token_hex(8)

@@ -27,11 +27,15 @@ def save_titles(
     if numbers is None:
         database.lock(connection, "titles")
         numbers = title_numbers(connection, (record.id for record in records))
-    last = connection.scalar(select(func.max(titles.c.number))) or 0
+    last = last_title_number(connection)
     for record in records:
         if record.id not in numbers:
             last = numbers[record.id] = last + 1
     return merge_rows(database, connection, titles, (_row(numbers[r.id], r) for r in records))
+
+
+def last_title_number(connection: Connection) -> int:
+    return connection.scalar(select(func.max(titles.c.number))) or 0
 
 
 def unlist_titles(connection: Connection, title_ids: Iterable[str]) -> None:

@@ -16,6 +16,8 @@ def upgrade() -> None:
         sa.Column("data", sa.LargeBinary(), nullable=False),
         sa.PrimaryKeyConstraint("bundle", "name", "part"),
     )
+    if op.get_bind().dialect.name == "postgresql":  # its compression is far slower than a disk
+        op.execute("ALTER TABLE arrays ALTER COLUMN data SET STORAGE EXTERNAL")
     op.create_table(
         "copies",
         sa.Column("id", sa.Text(), autoincrement=False, nullable=False),

@@ -5,7 +5,6 @@ from datetime import date
 
 import numpy as np
 
-from bookwheel.engine.catalog import Kind
 from bookwheel_trainer.dataset import Dataset
 from bookwheel_trainer.evaluation.splits import HeldOut, Split
 from bookwheel_trainer.evaluation.summaries import Histogram

@@ -88,9 +88,7 @@ def study_loans(
         curation = read_document(connection, "curation", Curation)
         adopted = read_document(connection, "trials", Trials).adopted
     preset_name = adopted.preset if adopted else settings.preset
-    preset = settings.page_preset(preset_name)
-    if adopted:  # as in the experiment that it came from
-        preset = preset.model_copy(update={"guarded": True})
+    preset = settings.arm_preset(preset_name) if adopted else settings.page_preset()
     split = _split(database, loans, design)
     testable = HeldOut.of(catalog, split)
     held_out = testable.sample(_MAX_PATRONS, settings.seed)
