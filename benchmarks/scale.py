@@ -29,9 +29,7 @@ def main(sizes):
             report_jobs(size, jobs[size], jobs["town"])
             if size != "city":
                 postgres.execute("CHECKPOINT")
-                requests[size] = serving.measure(
-                    settings, folder, postgres, redis, scratch, plain=size == "town"
-                )
+                requests[size] = serving.measure(settings, folder, postgres, redis, scratch)
                 serving.report(size, requests[size], requests["town"])
                 report_start(size, *serving.start_up(settings, folder, scratch))
 

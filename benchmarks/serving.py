@@ -77,7 +77,7 @@ def catalog_key(settings):
     return bookwheel(settings, *words).stdout.strip()
 
 
-def measure(settings, folder, postgres, redis, scratch, *, plain):
+def measure(settings, folder, postgres, redis, scratch):
     """Each kind of request, as a pair of its load and the bare route's for a body of that size."""
     users, titles = sample(folder)
     key = catalog_key(settings)
@@ -114,11 +114,9 @@ def measure(settings, folder, postgres, redis, scratch, *, plain):
         api.post("/loans", json=loans).raise_for_status()
         run("page after a new loan", pages)
 
-        if plain:
-            stored = (data["predictions"][-1]["title_ids"] for data in held)
-            load_plain(plain_url, folder, dict(zip(users, stored, strict=False)))
-            requests = [(f"/plain/{user}", "") for user in users[:300]]
-            figures["plain"] = wrk(bare, requests, scratch, once=False, connections=1), None
+        load_plain(plain_url, folder, dict(zip(users, held, strict=False)))
+        requests = [(f"/plain/{user}", "") for user in users[:300]]
+        figures["plain"] = wrk(bare, requests, scratch, once=False, connections=1), None
     return figures
 
 
@@ -150,11 +148,10 @@ def report(size, figures, town):
         "cost / town's (2)",
     )
     print_table((size, *header), rows)
-    if "plain" in figures:
-        plain = figures["plain"][0].per_second
-        ratio = figures["uncached carousel"][0].per_second / plain
-        row = (f"{plain:.1f} requests/s", f"{ratio:.0f}x", f"100x {verdict(ratio >= 100)}")
-        print_table(("plain SQL and Python", "our uncached carousel", "target"), [row])
+    plain = figures["plain"][0].per_second
+    ratio = figures["uncached carousel"][0].per_second / plain
+    row = (f"{plain:.1f} requests/s", f"{ratio:.0f}x", f"100x {verdict(ratio >= 100)}")
+    print_table(("plain SQL and Python", "our uncached carousel", "target"), [row])
 
 
 def start_up(settings, folder, scratch):

@@ -87,11 +87,11 @@ def connection():
     return psycopg.connect(os.environ["PLAIN_DATABASE_URL"], autocommit=True)
 
 
-def load_plain(url, folder, predictions):
-    """Fill the plain schema from a simulated library, and each patron's list of title ids."""
+def load_plain(url, folder, held):
+    """All titles, and what is `held` on each patron who will be asked for: no other loans."""
 
-    def rows(name):
-        with (folder / name).open(encoding="utf-8") as file:
+    def rows():
+        with (folder / "titles.csv").open(encoding="utf-8") as file:
             yield from csv.DictReader(file)
 
     def title(row):
@@ -106,10 +106,16 @@ def load_plain(url, folder, predictions):
         )
 
     tables = {
-        "titles": map(title, rows("titles.csv")),
-        "loans": ((r["user_id"], r["title_id"], r["loaned_at"]) for r in rows("loans.csv")),
+        "titles": map(title, rows()),
+        "loans": (
+            (user, loan["title_id"], loan["loaned_at"])
+            for user, data in held.items()
+            for loan in data["loans"]
+        ),
         "predictions": (
-            (u, t, rank) for u, ids in predictions.items() for rank, t in enumerate(ids)
+            (user, title_id, rank)
+            for user, data in held.items()
+            for rank, title_id in enumerate(data["predictions"][-1]["title_ids"])
         ),
     }
     with psycopg.connect(url) as database:
