@@ -13,6 +13,7 @@ CATALOGS = [
     ("cp1256", "موسم الهجرة إلى الشمال"),
     ("cp1257", "Dievų miškas|Altorių šešėly|Anykščių šilelis"),
     ("cp1257", "Mērnieku laiki|Lāčplēsis|Dvēseļu putenis|Zaļā zeme"),
+    ("cp1252", "Brontë"),
     ("cp932", "吾輩は猫である"),
     ("koi8-r", "Война и мир|Мастер и Маргарита"),
     *((each, "Les Misérables|Déjà vu à la fenêtre|L'été") for each in ("cp850", "mac-roman")),

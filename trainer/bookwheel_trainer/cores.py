@@ -15,8 +15,7 @@ from bookwheel.engine.arrays import Array
 
 T = TypeVar("T")
 
-_BATCH = 250
-_WORTH_FORKING = 1_500
+_BATCHES_WORTH_FORKING = 6
 
 _inherited: list[Callable[[int], Any]] = []
 
@@ -29,13 +28,15 @@ def count() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
-def for_each(function: Callable[[int], T], patrons: Array) -> Generator[T, None, None]:
+def for_each(
+    function: Callable[[int], T], patrons: Array, batch: int = 250
+) -> Generator[T, None, None]:
     """In order. Forked processes share the model's arrays, and only Linux forks safely."""
     with threadpool_limits(1, "blas"):
-        if len(patrons) < _WORTH_FORKING or count() == 1 or sys.platform != "linux":
+        if len(patrons) < _BATCHES_WORTH_FORKING * batch or count() == 1 or sys.platform != "linux":
             yield from map(function, patrons.tolist())
             return
-        batches = np.array_split(patrons, len(patrons) // _BATCH)
+        batches = np.array_split(patrons, len(patrons) // batch)
         context = multiprocessing.get_context("fork")
         with ProcessPoolExecutor(min(count(), len(batches)), context, _begin, (function,)) as pool:
             for results in pool.map(_run, batches):

@@ -23,10 +23,8 @@ class Shelf(NamedTuple):
     def fill(self, strategy: Strategy, occasion: Occasion) -> list[Pick]:
         """Staff's lists and next volumes leave a strategy nothing to choose."""
         fixed = self.row.type in ("list", "series")
-        if (pool := occasion.preset.close_pool) and self.row.type not in TOPICS:
-            pools = {"diversity_pool": pool, "serendipity_pool": pool}
-            occasion = occasion._replace(preset=occasion.preset.model_copy(update=pools))
-        picks = fill(self.stock, "original" if fixed else strategy, occasion)
+        pool = None if self.row.type in TOPICS else occasion.preset.close_pool
+        picks = fill(self.stock, "original" if fixed else strategy, occasion, pool)
         if len(occasion.history):
             return picks
         return [

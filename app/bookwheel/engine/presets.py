@@ -1,5 +1,6 @@
 """Every number that shapes a page. A preset is one set of values for the one engine."""
 
+from functools import cached_property
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, NonNegativeFloat, NonNegativeInt, PositiveInt
@@ -21,12 +22,11 @@ class SimilarityWeights(_Values):
     medium: NonNegativeFloat = 1
     fiction: NonNegativeFloat = 1
 
-    @property
-    def shares(self) -> list[float]:
+    @cached_property
+    def shares(self) -> tuple[float, ...]:
         """In the order above, adding up to 1."""
-        weights = vars(self).values()
-        total = sum(weights) or 1
-        return [weight / total for weight in weights]
+        weights = self.model_dump().values()
+        return tuple(weight / (sum(weights) or 1) for weight in weights)
 
 
 class Preset(_Values):

@@ -60,14 +60,15 @@ class Occasion(NamedTuple):
         cutoff = day_number(self.today) - self.preset.dormant_days
         return (self.circulation.last_loan[self.catalog.work[titles]] < cutoff).nonzero()[0]
 
-    def familiar(self, titles: Array) -> Array:
+    def familiar(self, titles: list[int]) -> list[int]:
         """Without other media than the patron's, or an odd record would be everyone's surprise."""
-        medium, borrowed = self.catalog.medium, np.zeros(len(self.catalog.mediums), bool)
-        borrowed[medium.take(self.history)] = True
-        if not (self.preset.familiar_media and borrowed[1:].any()):
+        medium = self.catalog.medium
+        borrowed = {0, *medium.take(self.history).tolist()}
+        if not self.preset.familiar_media or borrowed == {0}:
             return titles
-        borrowed[0] = True
-        return titles[borrowed.take(medium.take(titles))]
+        return [
+            t for t, m in zip(titles, medium.take(titles).tolist(), strict=True) if m in borrowed
+        ]
 
     def likeness(self, titles: Array, others: Array) -> Array:
         """For each title, the sum of its BIS to the others."""
@@ -76,14 +77,21 @@ class Occasion(NamedTuple):
         return sums
 
 
-def fill(stock: Stock, strategy: Strategy, occasion: Occasion) -> list[Pick]:
-    """The whole row. The strategy shapes its first page; the rest of the stock follows."""
+def fill(
+    stock: Stock, strategy: Strategy, occasion: Occasion, pool: int | None = None
+) -> list[Pick]:
+    """The whole row. The strategy shapes its first page; the rest of the stock follows.
+
+    `pool` replaces the preset's pools for diversity and serendipity.
+    """
     preset = occasion.preset
     leads = {"original": preset.row_length, "combined": preset.combined_lead}
     lead = stock.predicted[: min(leads.get(strategy, preset.lead), preset.row_length)].tolist()
     taken = set(lead)
     rest = [title for title in stock.collection.tolist() if title not in taken]
-    picks = _Picker(lead, rest, occasion).pick(_TURNS[strategy], preset.row_length - len(lead))
+    picks = _Picker(lead, rest, occasion, pool).pick(
+        _TURNS[strategy], preset.row_length - len(lead)
+    )
     taken.update(pick.title for pick in picks)
 
     predicted = set(stock.predicted.tolist()) if preset.collection_order == "likely" else ()
@@ -109,10 +117,12 @@ def _arrange(lead: list[Pick], picks: list[Pick], every: int | None) -> list[Pic
 class _Picker:
     """Takes titles from `rest`, one strategy after another. Titles go by their index in it."""
 
-    def __init__(self, lead: list[int], rest: list[int], occasion: Occasion) -> None:
-        self.occasion = occasion
+    def __init__(
+        self, lead: list[int], rest: list[int], occasion: Occasion, pool: int | None
+    ) -> None:
+        self.occasion, self.pool = occasion, pool
         self.lead = np.array(lead, np.int32)
-        self.rest = occasion.familiar(np.array(rest, np.int32))
+        self.rest = np.array(occasion.familiar(rest), np.int32)
         self.picked: dict[int, PickedBy] = {}
 
     def pick(self, turns: tuple[PickedBy, ...], room: int) -> list[Pick]:
@@ -141,17 +151,18 @@ class _Picker:
         if not len(self.occasion.history):
             yield from self._diverse()
             return
-        pool = self.rest[: self.occasion.preset.serendipity_pool]
+        pool = self.rest[: self.pool or self.occasion.preset.serendipity_pool]
         to_history = self.occasion.likeness(pool, self.occasion.history)
         yield from _exact(to_history).argsort(kind="stable").tolist()
 
     def _diverse(self) -> Iterator[int]:
-        pool = self.rest[: self.occasion.preset.diversity_pool]
-        to_row, counted = self.occasion.likeness(pool, self.lead), 0
+        pool = self.rest[: self.pool or self.occasion.preset.diversity_pool]
+        to_row, counted = np.zeros(len(pool)), 0
         while True:
-            added, counted = list(self.picked)[counted:], len(self.picked)
-            to_row += self.occasion.likeness(pool, self.rest[added])
-            to_row[[index for index in added if index < len(pool)]] = np.inf
+            row = np.concatenate((self.lead, self.rest.take(list(self.picked))))
+            to_row += self.occasion.likeness(pool, row[counted:])
+            to_row[[index for index in self.picked if index < len(pool)]] = np.inf
+            counted = len(row)
             index = int(_exact(to_row).argmin())
             if index in self.picked:
                 return

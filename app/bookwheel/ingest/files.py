@@ -63,12 +63,13 @@ class Source:
         for name, score in scores.items():
             differs = sample.decode(name, "replace") != as_western
             if differs and score > western * _LEADS.get(name, 1):
-                if name in _LEADS and score < western + _CLEAR_LEAD:
+                if name not in _LEADS or score >= western + _CLEAR_LEAD:
+                    return name
+                if len(set(sample) - set(range(128))) > 1:  # a lone Brontë is no Lithuanian
                     raise self.refusal(
                         f"the accents do not show whether its encoding is {name}, {_WESTERN} or "
                         "another. Name it with --encoding, or save the file as UTF-8"
                     )
-                return name
         return _WESTERN
 
     @property

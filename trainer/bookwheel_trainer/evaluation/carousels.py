@@ -13,6 +13,7 @@ from bookwheel.engine.similarity import bis
 from bookwheel.engine.visit import Visit
 from bookwheel.progress import Progress, silent
 from bookwheel.terms import RowType, Strategy
+from bookwheel_trainer import cores
 from bookwheel_trainer.accuracy import page_gains
 from bookwheel_trainer.evaluation.serving import Served
 from bookwheel_trainer.evaluation.splits import HeldOut
@@ -90,9 +91,12 @@ def measure_pages(
     """Empty if none of the pages has a row."""
     rows: dict[Strategy, list[_Row]] = {strategy: [] for strategy in strategies}
     patrons = len(pages)
-    for patron, page in enumerate(pages):
-        progress("Measuring the carousels", patron, patrons)
-        for strategy, row in _measure_rows(patron, page, strategies):
+    measured = cores.for_each(
+        lambda at: list(_measure_rows(at, pages[at], strategies)), np.arange(patrons), batch=10
+    )
+    for done, of_patron in enumerate(measured):
+        progress("Measuring the carousels", done, patrons)
+        for strategy, row in of_patron:
             rows[strategy].append(row)
     first = _n2dcg(rows[strategies[0]], patrons)
     return {
