@@ -203,6 +203,7 @@ def test_headings_that_lost_their_punctuation_are_split(desk):
     ("content", "options", "cause"),
     [
         ("", {}, "empty"),
+        ("user_id,title_id\n7,1\n", {}, "bookwheel import loans"),
         ("Nr,Naam\n1,A\n", {}, "'Nr', 'Naam'.*--column title_id=HEADER"),
         (CLEAN, {"columns": {"author": "Writer"}}, "no column is named 'Writer'"),
         (CLEAN, {"columns": {"colour": "title"}}, "no field 'colour'"),

@@ -76,6 +76,8 @@ def _described(report: "Report", *, dry_run: bool) -> Iterator[str]:
                 yield f"  {field}: {'; '.join(value) if isinstance(value, tuple) else value}"
     changes = "".join(f" {count:,} {what}." for what, count in report.changes.items())
     yield f"{report.kept:,} rows kept, {report.rejected:,} rejected.{changes}"
+    if report.repeated:
+        yield f"{report.repeated:,} loans were already stored, or stand in the files twice."
     if report.withheld:
         yield f"{report.withheld:,} loans withheld: anonymous, erased, not consented to or too old."
     if report.unrevived:

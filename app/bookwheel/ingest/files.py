@@ -36,6 +36,8 @@ class Source:
 
     def __init__(self, path: Path, encoding: str | None = None, progress: Progress = silent):
         self.path, self.stated_encoding, self._progress = path, encoding, progress
+        if path.is_dir():
+            raise self.refusal("this is a folder. Name the files in it")
         if not path.is_file():
             raise self.refusal("there is no such file. Save the export and give its path")
         self._size = path.stat().st_size

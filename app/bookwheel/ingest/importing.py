@@ -107,7 +107,7 @@ def _add_loans(
     )
     counts = add_loans(database, connection, chain(first, loans), mirror=mirror)
     report.changes["loans added"] = counts.added
-    report.withheld = counts.withheld
+    report.repeated, report.withheld = counts.repeated, counts.withheld
 
 
 def _approve(removal: Removal, options: ImportOptions, report: Report) -> None:

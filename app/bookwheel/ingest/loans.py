@@ -23,7 +23,8 @@ _NO_READING: dict[str, tuple[Callable[[str], object], str]] = {
     "privacy": (lambda word: word in ("2", "never"), "the patron keeps no history"),
 }
 _UNKNOWN = {
-    "title_id": "no imported title has this title_id. Import titles first, with the same ids",
+    "title_id": "no imported title has this title_id. Import titles first or, if you have, "
+    "check that both exports name a title by the same id",
     "copy_id": "no imported copy has this id. Import copies first or, if these are the ids of "
     "titles, say so with --column title_id=HEADER",
     "barcode": "no imported copy has this barcode. Import copies first",

@@ -75,6 +75,7 @@ class Report:
     files: list[FileReport] = field(default_factory=list)
     changes: Counter[str] = field(default_factory=Counter)
     """How many records were written or removed, by what happened to them."""
+    repeated: int = 0
     withheld: int = 0
     unrevived: int = 0
     """Copies that stay unlendable, since their file has no status."""

@@ -142,10 +142,16 @@ def find_tables(source: Source, kind: str, options: ImportOptions) -> list[Table
     is_safe = names and (kind in ("titles", "copies") or tables[0].fields)
     found = f" among {re.sub(r'[0-9]{3,}', '...', names)[:400]}" if is_safe else ""
     header = options.columns.get(wanted[0])
+    if kind != "loans" and tables and _has_patrons(tables[0]):
+        raise source.refusal("this looks like a file of loans. Use `bookwheel import loans`")
     raise source.refusal(
         f"no column {f'is named {header!r}' if header else 'gives ' + ' or '.join(wanted)}{found}. "
         f"The file needs a header row; name the column with --column {wanted[0]}=HEADER"
     )
+
+
+def _has_patrons(table: Table) -> bool:
+    return "user_id" in columns.match(columns.LAYOUTS["loans"], table.names, table.system, {})
 
 
 def _fit(table: Table) -> tuple[int, int, int]:
