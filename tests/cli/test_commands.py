@@ -1,4 +1,5 @@
 import json
+import os
 import socket
 import subprocess
 import sys
@@ -64,3 +65,9 @@ def test_help_status_and_the_server_load_no_heavy_library(sqlite_settings):
     assert loaded("-m", "bookwheel", "--help") & (heavy | {"sqlalchemy", "pydantic"}) == set()
     assert loaded("-m", "bookwheel", "status") & heavy == set()
     assert loaded("-c", "import bookwheel.api.server") & {"torch", "matplotlib"} == set()
+
+
+def test_loops_compile_where_no_folder_can_keep_them():
+    nowhere = os.environ | {"NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator"}
+    code = "from bookwheel.engine import series; print(series._entry_points.stats.cache_path)"
+    assert subprocess.check_output([sys.executable, "-c", code], env=nowhere) == b"None\n"

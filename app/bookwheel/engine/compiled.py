@@ -1,6 +1,7 @@
 """Loops that numpy would need dozens of small steps for are compiled by numba."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Annotated, Any, TypeVar, cast, get_type_hints
 
 import numba
@@ -29,4 +30,8 @@ def compiled(function: F) -> F:
     hints = get_type_hints(function, include_extras=True)
     del hints["return"]
     signature = tuple(hint.__metadata__[0] for hint in hints.values())
-    return cast(F, numba.njit(signature, cache=True, error_model="numpy")(function))
+    compile_ = partial(numba.njit, signature, error_model="numpy")
+    try:
+        return cast(F, compile_(cache=True)(function))
+    except RuntimeError:  # no folder to keep it in, as under a service user without a home
+        return cast(F, compile_(cache=False)(function))

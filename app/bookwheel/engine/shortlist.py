@@ -16,7 +16,7 @@ from bookwheel.engine.visit import Visit
 _DEPTHS = (40, 400, 4_000, 40_000)
 """How far down a row's works to look. A strict gate, such as a small branch, sends us deeper."""
 _LIKE_DEPTH = 12
-_LIKE_LENGTH = 40
+_LIKE_LENGTH = 24
 _POPULAR_LENGTH = 100
 
 
