@@ -32,6 +32,8 @@ def main(sizes):
                 requests[size] = serving.measure(settings, folder, postgres, redis, scratch)
                 serving.report(size, requests[size], requests["town"])
                 report_start(size, *serving.start_up(settings, folder, scratch))
+                seconds = serving.seconds_to_appear(settings, scratch)
+                print(f"A new title is served after {seconds:.0f} s.\n", flush=True)
 
 
 def report_start(size, warm, cold, megabytes):

@@ -170,6 +170,19 @@ def start_up(settings, folder, scratch):
     return warm, cold, megabytes[1] - megabytes[0]
 
 
+def seconds_to_appear(settings, scratch):
+    """From adding a title until a server offers titles like it."""
+    with (
+        server_process(settings, scratch / "log") as (_, url),
+        client(url, catalog_key(settings)) as api,
+    ):
+        started = time.perf_counter()
+        api.put("/titles/added", json={"title": "Added", "genres": ["Mystery"]}).raise_for_status()
+        while not api.get("/titles/added/similar").is_success:
+            time.sleep(0.2)
+        return time.perf_counter() - started
+
+
 def proportional_megabytes(pid):
     """Without the arrays and libraries, which are mapped files that all workers share."""
     lines = Path(f"/proc/{pid}/smaps_rollup").read_text().splitlines()

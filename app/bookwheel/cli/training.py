@@ -21,6 +21,8 @@ def require_torch() -> None:
         )
     # By default idle threads spin for long, which on a shared machine slows training tenfold.
     os.environ.setdefault("GOMP_SPINCOUNT", "5000")
+    # Without huge pages, a large library spends nearly half of each step on page faults.
+    os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
 
 
 def train(
