@@ -134,7 +134,7 @@ def report(size, figures, town):
                 f"{ours.per_second:,.0f}",
                 f"{bare.per_second:,.0f}",
                 f"1/{ratio:.1f}",
-                f"1/{target} {verdict(ratio <= target)}",
+                f"1/{target} {verdict(ratio <= target)}" if figures is town else "",
                 f"{tail:.1f}" + ("" if name in TARGETS else f" {verdict(tail <= 3)}"),
                 f"{growth:.2f} {verdict(growth <= 2)}" if figures is not town else "",
             )

@@ -97,7 +97,7 @@ class Catalog:
 
     def works_of(self, titles: Array) -> Array:
         """0 for titles that are newer than this catalog."""
-        works: Array = self.work[known(titles, len(self))]
+        works: Array = self.work.take(known(titles, len(self)))
         return works
 
     def number(self, title_id: str) -> int | None:

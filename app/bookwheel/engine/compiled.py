@@ -11,13 +11,14 @@ from bookwheel.engine.arrays import Array
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+Bools = Annotated[Array, types.Array(types.boolean, 1, "C", readonly=True)]
 Int8s = Annotated[Array, types.Array(types.int8, 1, "C", readonly=True)]
 Int32s = Annotated[Array, types.Array(types.int32, 1, "C", readonly=True)]
 Int64s = Annotated[Array, types.Array(types.int64, 1, "C", readonly=True)]
 Float32s = Annotated[Array, types.Array(types.float32, 1, "C", readonly=True)]
 Float64s = Annotated[Array, types.Array(types.float64, 1, "C", readonly=True)]
 Table = Annotated[Array, types.Array(types.float32, 2, "C", readonly=True)]
-Flags = Annotated[Array, types.Array(types.boolean, 2, "C", readonly=True)]
+BoolTable = Annotated[Array, types.Array(types.boolean, 2, "C", readonly=True)]
 Int = Annotated[int, types.int64]
 Float = Annotated[float, types.float64]
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from bookwheel.engine.arrays import Array, first_of_each
 from bookwheel.engine.catalog import Catalog
-from bookwheel.engine.compiled import Flags, Int, Int64s, compiled
+from bookwheel.engine.compiled import Bools, BoolTable, Int, Int64s, compiled
 from bookwheel.engine.presets import Preset
 from bookwheel.engine.rows import TOPICS, Row
 from bookwheel.engine.strategies import Occasion
@@ -78,7 +78,7 @@ def _varied(catalog: Catalog, titles: Array, free: Array) -> Array:
 
 
 @compiled
-def _deal_best(members: Flags, free: Int64s, count: Int) -> Array:
+def _deal_best(members: BoolTable, free: Int64s, count: Int) -> Array:
     """The eye starts at the top left, so each title takes the free cell nearest to that corner."""
     places, dealt = np.full(len(free), FREE), np.zeros(len(members), np.int64)
     for index, title in enumerate(free):
@@ -89,6 +89,17 @@ def _deal_best(members: Flags, free: Int64s, count: Int) -> Array:
         if places[index] != FREE:
             dealt[places[index]] += 1
     return places
+
+
+@compiled
+def _worth(titles: Int64s, unspoken: Bools, lead: Int) -> tuple[int, float]:
+    """How many of a row's titles are not spoken for, and the chance of a loan among the first."""
+    count, worth = 0, 0.0
+    for rank in titles:
+        count += unspoken[rank]
+        if unspoken[rank] and count <= lead:
+            worth += 1 / (rank + _RANK_OFFSET)
+    return count, worth
 
 
 class _Chooser:
@@ -126,18 +137,19 @@ class _Chooser:
             if index == fresh:
                 self._take(index)
                 return True
-            row_type, titles, fresh = self._rows[index].type, self._open[index], index
-            titles = self._open[index] = titles[self._unspoken.take(titles)]
-            if len(titles) < (1 if row_type == "list" else self._preset.min_row_length):
+            row_type, fresh = self._rows[index].type, index
+            count, worth = _worth(
+                self._open[index], self._unspoken, self._preset.combined_lead or 1
+            )
+            if count < (1 if row_type == "list" else self._preset.min_row_length):
                 del self._open[index]
                 offers.remove(index)
-            leading = titles[: self._preset.combined_lead or 1].tolist()
-            worth = sum([1 / (rank + _RANK_OFFSET) for rank in leading])
             self._values[index] = worth * _SAME_TYPE ** self._used[row_type]
         return False
 
     def _take(self, index: int) -> None:
         preset, row_type, titles = self._preset, self._rows[index].type, self._open.pop(index)
+        titles = titles[self._unspoken.take(titles)]
         # Its least wanted titles keep the row from ending up short, at no cost to the others.
         spare = max(preset.row_length - preset.combined_lead, preset.min_row_length)
         kept = titles if row_type in ("list", "series") else titles[-spare:]

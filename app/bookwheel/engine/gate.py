@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bookwheel.engine.arrays import NOTHING, Array, Texts, among, distinct, known, run_starts
+from bookwheel.engine.arrays import NOTHING, Array, Texts, among, distinct, known
 from bookwheel.engine.catalog import ADULT, AUDIENCES, CHILD, TEEN, UNKNOWN, Catalog
 from bookwheel.engine.circulation import Circulation
+from bookwheel.engine.compiled import Int, Int32s, Int64s, compiled
 from bookwheel.engine.text import fold
 from bookwheel.terms import Audience
 
@@ -56,7 +57,7 @@ class Gate:
         read = distinct(known(reader.loans, len(catalog)))
         read = read[read > 0]
         self._seen = distinct(catalog.works_of(np.concatenate((read, reader.dismissed))))
-        self._usual_medium = np.bincount(catalog.medium[read], minlength=1).argmax()
+        self._usual_medium = int(np.bincount(catalog.medium[read], minlength=1).argmax())
 
         judged = read if guarded else NOTHING
         self.audiences = _audiences(catalog, judged, wishes.audience)
@@ -72,27 +73,36 @@ class Gate:
         """For each work the edition to show, or 0 if there is none."""
         catalog = self._catalog
         owner, titles = catalog.editions.gather(works)
-        allowed = self._allows(titles) & ~among(works, self._seen)[owner]
-        owner, titles = owner[allowed], titles[allowed]
-        first = run_starts(owner)
-        if not first.all():
-            unusual = catalog.medium[titles] != self._usual_medium
-            readers = self._circulation.edition_readers[titles]
-            titles = titles[np.lexsort((-readers, unusual & (self._usual_medium > 0), owner))]
-        chosen = np.zeros(len(works), np.int32)
-        chosen[owner[first]] = titles[first]
-        return chosen
+        allowed = self._allows(titles) & ~among(works, self._seen).take(owner)
+        readers = self._circulation.edition_readers
+        return _likeliest(
+            len(works), owner[allowed], titles[allowed], catalog.medium, self._usual_medium, readers
+        )
 
     def _allows(self, titles: Array) -> Array:
         catalog = self._catalog
-        allowed: Array = catalog.showable[titles] & ~among(titles, self._withheld)
-        allowed &= self.audiences[catalog.audience[titles]]
-        allowed &= self._languages[catalog.language[titles]]
+        allowed: Array = catalog.showable.take(titles) & ~among(titles, self._withheld)
+        allowed &= self.audiences.take(catalog.audience.take(titles))
+        allowed &= self._languages.take(catalog.language.take(titles))
         if self._mediums is not None:
             allowed &= self._mediums[catalog.medium[titles]]
         if self._held is not None:
             allowed &= among(titles, self._held) | self._everywhere[catalog.medium[titles]]
         return allowed
+
+
+@compiled
+def _likeliest(
+    works: Int, owner: Int64s, titles: Int32s, medium: Int32s, usual: Int, readers: Int32s
+) -> Array:
+    """Of each work's editions one in the usual medium, else the most read."""
+    chosen = np.zeros(works, np.int32)
+    for index, title in enumerate(titles):
+        rival = chosen[owner[index]]
+        merit = (0 < usual == medium[title], readers[title])
+        if not rival or merit > (0 < usual == medium[rival], readers[rival]):
+            chosen[owner[index]] = title
+    return chosen
 
 
 def _audiences(catalog: Catalog, read: Array, stated: Audience | None) -> Array:

@@ -97,9 +97,10 @@ class Shortlist:
     def _members(self, rows: list[Row], criteria: list[_Criteria]) -> Array:
         catalog = self._visit.library.catalog
         features = list({feature for each in criteria for feature in each.features})
-        asked = np.zeros((len(features), len(rows)))
+        asked = np.zeros((len(features), len(rows)), np.float32)
         for index, each in enumerate(criteria):
-            asked[list(map(features.index, each.features)), index] = 1
+            for feature in each.features:
+                asked[features.index(feature), index] = 1
         matches = Tally(np.array(features), asked).over(catalog.features, self.titles).T
 
         works = catalog.work[self.titles]

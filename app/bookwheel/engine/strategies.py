@@ -171,4 +171,5 @@ class _Picker:
 
 def _exact(sums: Array) -> Array:
     """Equal sums must tie, whatever the order in which they were added up."""
-    return sums.round(9)
+    rounded: Array = np.rint(sums * 1e9)
+    return rounded

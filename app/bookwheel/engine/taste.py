@@ -96,9 +96,9 @@ class Taste:
     def signals(self, works: Array) -> Array:
         """One row for each work, one column for each of `SIGNALS`."""
         catalog, circulation = self._catalog, self._circulation
-        readers, years = circulation.readers[works], catalog.first_published[works]
+        readers, years = circulation.readers.take(works), catalog.first_published.take(works)
         is_next = among(works, np.sort(self.reading_order.next_volumes))
-        age = np.maximum(circulation.newest_day - catalog.added[works].astype(np.float32), 0)
+        age = np.maximum(circulation.newest_day - catalog.added.take(works).astype(np.float32), 0)
         columns = (
             self._model.vectors_of(works) @ self._vectors.T,
             self._linear.at(works) / (self._linear.sums.T.copy().max(axis=1, initial=0) + 1e-6),
@@ -108,9 +108,9 @@ class Taste:
             self._shared_period(years),
             years > self._years.max(initial=0) + 1,
             is_next,
-            (catalog.volume[works] > 1) & ~is_next,
+            (catalog.volume.take(works) > 1) & ~is_next,
             np.log1p(readers),
-            np.log1p(circulation.readers_lately[works]),
+            np.log1p(circulation.readers_lately.take(works)),
             readers == 0,
             _FRESH_DAYS / (_FRESH_DAYS + age),
         )

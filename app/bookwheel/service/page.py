@@ -1,6 +1,7 @@
 """A planned page, and its carousels as the API shows them."""
 
 from datetime import date
+from functools import lru_cache
 from typing import Any, NamedTuple, Self
 from urllib.parse import urlencode
 
@@ -18,6 +19,8 @@ from bookwheel.service.row_ids import RowIds, row_from
 from bookwheel.service.snapshot import Recommender
 from bookwheel.settings import Settings
 from bookwheel.terms import Strategy
+
+_encoded = lru_cache(1_000)(urlencode)
 
 
 class Choices(NamedTuple):
@@ -112,4 +115,4 @@ class Page:
         base, query = self._choices.base, self._choices.query
         if page > 1:
             query = (*query, ("page", str(page)))
-        return base and f"{base}/{row_id}" + (f"?{urlencode(query)}" if query else "")
+        return base and f"{base}/{row_id}" + (f"?{_encoded(query)}" if query else "")
