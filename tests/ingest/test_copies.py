@@ -140,6 +140,13 @@ def test_a_copy_keeps_what_a_file_has_no_column_for(library):
     assert (library.lendable(), library.titles()["t1"].audience) == ([1, 2, 3], None)
 
 
+def test_a_copy_that_one_export_left_out_returns_with_the_next(library):
+    library.stock()
+    for export, lendable in (("a,t0\nb,t1\n", [1, 2]), ("b,t1\n", [2]), ("a,t0\nb,t1\n", [1, 2])):
+        library.load("copies", f"copy_id,title_id\n{export}", replace=True)
+        assert library.lendable() == lendable
+
+
 def test_a_full_export_without_a_status_revives_no_copy(desk):
     desk.stock()
     desk.load("copies", "copy_id,title_id,status\na,t0,Withdrawn\nb,t1,\n")

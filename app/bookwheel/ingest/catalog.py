@@ -22,7 +22,7 @@ Record = TypeVar("Record", Title, Copy)
 class CatalogImport:
     """What a file has no column for keeps its value, unless the files are to `replace` all.
 
-    Even then, only a status makes a copy lendable again.
+    Even then, only a status undoes a status.
     """
 
     def __init__(

@@ -88,7 +88,7 @@ def _add_catalog(
         titles.unlist_titles(connection, gone)
     if (kind == "copies" or catalog.listed_copies) and (gone := copy_ids - catalog.listed_copies):
         _approve(Removal("copies", len(gone), len(copy_ids)), options, report)
-        copies.withdraw_copies(connection, gone)
+        copies.unlist_copies(connection, gone)
 
 
 def _add_loans(

@@ -11,6 +11,8 @@ from bookwheel.store.merging import merge_rows
 from bookwheel.store.tables import copies, titles
 from bookwheel.terms import Audience, Holding
 
+_LENT = (copies.c.lendable & copies.c.listed).label("lendable")
+
 
 class Copy(NamedTuple):
     id: str
@@ -28,8 +30,8 @@ def save_copies(
 ) -> int:
     """Add or replace copies, each id at most once. Returns how many changed."""
     rows = (
-        (*copy[:2], numbers[copy.title_id], *copy[3:5], copy.added and str(copy.added), *copy[6:])
-        for copy in records
+        (*c[:2], numbers[c.title_id], c.branch, c.lendable, c.added and str(c.added), *c[6:], True)
+        for c in records
     )
     return merge_rows(database, connection, copies, rows)
 
@@ -46,7 +48,7 @@ def find_copies(connection: Connection, copy_ids: Iterable[str]) -> dict[str, Co
 
 def read_labels(connection: Connection) -> Iterable[tuple[str, str | None, int]]:
     """Each copy's id, barcode and title. Those that are still lent come last."""
-    query = select(copies.c.id, copies.c.barcode, copies.c.title).order_by(copies.c.lendable)
+    query = select(copies.c.id, copies.c.barcode, copies.c.title).order_by(_LENT)
     return connection.execute(query.execution_options(yield_per=10_000))
 
 
@@ -55,14 +57,14 @@ def delete_copies(connection: Connection, copy_ids: Iterable[str]) -> None:
         connection.execute(delete(copies).where(copies.c.id.in_(batch)))
 
 
-def withdraw_copies(connection: Connection, copy_ids: Iterable[str]) -> None:
+def unlist_copies(connection: Connection, copy_ids: Iterable[str]) -> None:
     """They stay, since old loans name them."""
     for batch in batches(copy_ids):
-        connection.execute(update(copies).where(copies.c.id.in_(batch)).values(lendable=False))
+        connection.execute(update(copies).where(copies.c.id.in_(batch)).values(listed=False))
 
 
 def lendable_ids(connection: Connection) -> set[str]:
-    return set(connection.scalars(select(copies.c.id).where(copies.c.lendable)))
+    return set(connection.scalars(select(copies.c.id).where(_LENT)))
 
 
 def titles_by_copy(connection: Connection, *, barcodes_first: bool) -> dict[str, int]:
@@ -74,11 +76,11 @@ def titles_by_copy(connection: Connection, *, barcodes_first: bool) -> dict[str,
     found: dict[str, int] = {}
     by_barcode = (func.coalesce(copies.c.barcode, copies.c.id), copies.c.barcode)
     for name in by_barcode if barcodes_first else (copies.c.barcode, copies.c.id):
-        query = select(name, copies.c.title).where(name.is_not(None)).order_by(copies.c.lendable)
+        query = select(name, copies.c.title).where(name.is_not(None)).order_by(_LENT)
         found.update(connection.execute(query).all())
     return found
 
 
 def read_holdings(connection: Connection) -> Iterator[Holding]:
-    query = select(*copies.c[Holding._fields]).execution_options(yield_per=10_000)
-    return map(Holding._make, connection.execute(query))
+    query = select(copies.c.title, copies.c.branch, _LENT, copies.c.added)
+    return map(Holding._make, connection.execute(query.execution_options(yield_per=10_000)))

@@ -77,6 +77,7 @@ copies = Table(
     Column("added", Date),
     Column("audience", Text),  # by the library's own codes, which overrule the title's record
     Column("medium", Text),
+    _required("listed", Boolean),  # false once a full export has left it out
 )
 
 patrons = Table(

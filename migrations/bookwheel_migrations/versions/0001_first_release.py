@@ -28,6 +28,7 @@ def upgrade() -> None:
         sa.Column("added", sa.Date(), nullable=True),
         sa.Column("audience", sa.Text(), nullable=True),
         sa.Column("medium", sa.Text(), nullable=True),
+        sa.Column("listed", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_index(op.f("ix_copies_title"), "copies", ["title"], unique=False)
