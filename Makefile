@@ -4,17 +4,20 @@ TORCH := torch==2.13.0
 # Set TORCH_INDEX= (empty) for the CUDA build, which is several gigabytes.
 TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
 
+# Compiled loops check their indexes in tests, so that code is kept apart.
+PYTEST := NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=$(CURDIR)/.venv/loops $(BIN)/pytest -q -n auto --maxprocesses 4
+
 .PHONY: demo test quick lint setup env
 
 demo: setup
 	$(BIN)/bookwheel demo
 
 test: .venv/dev
-	$(BIN)/pytest -q -n auto --maxprocesses 4
+	$(PYTEST)
 
 # For every small step: the engine, the models and the API, on SQLite alone.
 quick: .venv/dev
-	$(BIN)/pytest -q -n auto --maxprocesses 4 -k "not postgres and not any_route" app trainer \
+	$(PYTEST) -k "not postgres and not any_route" app trainer \
 		tests/engine tests/trainer/test_lightgcn.py tests/api/test_carousels.py tests/privacy/test_guards.py
 
 lint: .venv/dev

@@ -68,6 +68,9 @@ def test_help_status_and_the_server_load_no_heavy_library(sqlite_settings):
 
 
 def test_loops_compile_where_no_folder_can_keep_them():
-    nowhere = os.environ | {"NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator"}
+    nowhere = os.environ | {
+        "NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator",
+        "NUMBA_CACHE_DIR": "",
+    }
     code = "from bookwheel.engine import series; print(series._entry_points.stats.cache_path)"
     assert subprocess.check_output([sys.executable, "-c", code], env=nowhere) == b"None\n"

@@ -22,7 +22,7 @@ log = structlog.get_logger()
 
 
 class RedisCache:
-    """On bare connections: the client and its pool would double the cost of each command."""
+    """On bare connections, which spares each command the client's and the pool's bookkeeping."""
 
     def __init__(self, url: str) -> None:
         try:

@@ -27,6 +27,7 @@ def compiled(function: F) -> F:
     """For just the annotated types and on import, so that no request waits for the compiler.
 
     The code is kept on disk until its file changes, so it must call no loop from another file.
+    Indexes go unchecked, except under `make test`.
     """
     hints = get_type_hints(function, include_extras=True)
     del hints["return"]

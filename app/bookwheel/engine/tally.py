@@ -8,6 +8,7 @@ from bookwheel.engine.arrays import Array, Ragged, best
 from bookwheel.engine.compiled import Float32s, Int, Int32s, Int64s, Table, compiled
 
 _ONES = np.empty(0, np.float32)
+"""Stands for a strength of 1 throughout."""
 
 
 class Tally(NamedTuple):
@@ -44,7 +45,7 @@ def _table(amounts: Array) -> Array:
 
 @compiled
 def _slots(keys: Int) -> Array:
-    """An empty hash table. numba's own `dict` is several times slower, and so is sorting."""
+    """An empty hash table with room for so many keys."""
     size = 64
     while size < 4 * keys:
         size *= 2
