@@ -1,10 +1,12 @@
 """The generous bounds on time here tell a deadline from a hang. They do not measure speed."""
 
+import asyncio
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import pytest
 
+from bookwheel.store.reads import Reads
 from tests.support.backends import on_postgres
 from tests.support.library import TODAY
 from tests.support.pages import page, shown
@@ -111,3 +113,15 @@ def test_no_request_fails_after_a_restart_of_postgres(api, postgres):
         pass
     assert page(api, FAN)["personal"]
     assert api.post("/loans", json=[{"user_id": FAN, "title_id": "space-1"}]).status_code == 200
+
+
+def test_a_queue_longer_than_the_deadline_is_no_outage(database):
+    async def rush():
+        reads = Reads(database)
+        slow = (reads._fetch("SELECT 1 FROM pg_sleep(0.5)", (), probe=False) for _ in range(40))
+        rows = await asyncio.gather(*slow)
+        await reads.close()
+        return rows
+
+    with ThreadPoolExecutor() as pool:  # a browser's event loop may hold this thread
+        assert pool.submit(asyncio.run, rush()).result() == [[(1,)]] * 40

@@ -3,6 +3,7 @@
 import time
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
+from unittest.mock import Mock
 
 import pytest
 from pydantic import SecretStr
@@ -11,6 +12,7 @@ from bookwheel.api.app import create_app
 from bookwheel.errors import UnavailableError
 from bookwheel.progress import silent
 from bookwheel.service import records, runtime
+from bookwheel.service.snapshot import Arrays
 from bookwheel.store import bundles, collection
 from bookwheel.store.keys import add_key, revoke_key
 from bookwheel_trainer.training import train_and_publish
@@ -90,6 +92,16 @@ def test_a_local_copy_that_was_cut_short_is_fetched_again(town, start_api):
     file.unlink()  # the first server still maps it
     file.write_bytes(content[:200])
     assert page(start_api()) == before
+
+
+@on_postgres
+def test_a_download_that_breaks_off_leaves_no_connection_stuck(town, monkeypatch):
+    collection.index_if_stale(town)
+    with monkeypatch.context() as patch:
+        patch.setattr(bundles.Path, "open", Mock(side_effect=OSError(28, "No space left")))
+        with pytest.raises(OSError, match="No space"):
+            Arrays.fetch(town)
+    assert len(Arrays.fetch(town).collection.catalog) == 241
 
 
 @on_postgres
