@@ -35,6 +35,16 @@ async def test_a_value_comes_back_until_it_expires(cache):
     assert await cache.get(b"short") is None
 
 
+async def test_redis_is_reached_with_the_password_and_database_of_its_url(redis):
+    redis.command("ACL SETUSER", "reader", "on", ">secret", "~*", "+@all")
+    url = f"redis://reader:{{}}@127.0.0.1:{redis.port}/3"
+    right, wrong, other = map(RedisCache, (url.format("secret"), url.format("guess"), redis.url))
+    await right.set(b"guarded", b"page", 60)
+    assert [await each.get(b"guarded") for each in (right, wrong, other)] == [b"page", None, None]
+    for each in (right, wrong, other):
+        await each.close()
+
+
 async def test_a_sealed_entry_opens_only_for_the_same_request_and_secret(cache):
     await Entry(cache, Secret("a"), ("stamp", 1)).set(b"page", 60)
     assert await Entry(cache, Secret("a"), ("stamp", 1)).get() == b"page"

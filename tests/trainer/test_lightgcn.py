@@ -1,4 +1,5 @@
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -130,8 +131,7 @@ def test_several_cores_rank_as_one_does(monkeypatch):
     fitted, patrons = replace(fitted, rank_rows=None), np.arange(1, 81)
     alone = np.array(list(fitted.top_n(patrons, 10)))
     monkeypatch.setenv("OMP_NUM_THREADS", "2")
-    monkeypatch.setattr(cores, "_WORTH_FORKING", 0)
-    monkeypatch.setattr(cores, "_BATCH", 7)
+    monkeypatch.setattr(cores, "for_each", partial(cores.for_each, batch=10))
     assert np.array_equal(list(fitted.top_n(patrons, 10)), alone)
 
 
