@@ -64,7 +64,8 @@ def test_help_status_and_the_server_load_no_heavy_library(sqlite_settings):
     bookwheel(sqlite_settings, "status", key="another program's", url="also")
     assert loaded("-m", "bookwheel", "--help") & (heavy | {"sqlalchemy", "pydantic"}) == set()
     assert loaded("-m", "bookwheel", "status") & heavy == set()
-    assert loaded("-c", "import bookwheel.api.server") & {"torch", "matplotlib"} == set()
+    # numba loads scipy.
+    assert loaded("-c", "import bookwheel.api.server") & heavy == {"numpy", "fastapi", "scipy"}
 
 
 def test_loops_compile_where_no_folder_can_keep_them():
