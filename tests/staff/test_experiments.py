@@ -1,8 +1,6 @@
 import json
 import time
 
-import pytest
-
 from bookwheel.progress import silent
 from bookwheel.service.experiments import read_results
 from bookwheel.store.engagement import count_by_arm
@@ -10,6 +8,7 @@ from bookwheel.store.status import read_status
 from bookwheel.terms import DAY, Title, now
 from bookwheel_trainer.training import train_and_publish
 from tests.staff.activity import publish_untrained, record_visits, running
+from tests.support.backends import on_sqlite
 from tests.support.library import NOW, stock
 from tests.support.pages import page, shown
 from tests.support.running import bookwheel
@@ -54,7 +53,7 @@ def test_assignment_is_stable_and_the_same_on_every_server(town, api, staff, sta
     assert "earlier experiment" in start(staff, expected=409).text
 
 
-@pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
+@on_sqlite
 def test_the_guards_hold_in_an_arm_with_the_papers_preset(town, staff, start_api):
     fits = {"author": "Doe, Jo", "subjects": ("Divorce",), "audience": "child", "language": "en"}
     changes = {"adult": {"audience": "adult"}, "spanish": {"language": "es"}}
@@ -144,7 +143,7 @@ def test_adopting_the_winner_changes_what_everyone_gets(town, api, staff, monkey
     assert read_results(town, "trial").verdict.outcome == "expired"
 
 
-@pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
+@on_sqlite
 def test_the_command_line(town, settings, tmp_path):
     def run(*words, check=True):
         return bookwheel(settings, "experiments", *words, check=check)

@@ -8,6 +8,7 @@ from bookwheel.engine.curation import Curation
 from bookwheel.engine.editing import Edit
 from bookwheel.engine.search import find_headings, find_titles
 from bookwheel.terms import Title
+from tests.support.backends import on_sqlite
 from tests.support.library import TODAY, collect
 from tests.support.pages import page, shown
 from tests.support.running import client
@@ -26,7 +27,7 @@ def rows(api, user=None, **choices):
     return {row["title"]: row for row in page(api, user, **choices)["carousels"]}
 
 
-@pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
+@on_sqlite
 def test_every_route_needs_a_staff_key(api):
     paths = api.get("/openapi.json").json()["paths"]
     routes = [(m, path) for path in paths if path.startswith("/staff") for m in paths[path]]
@@ -112,7 +113,7 @@ def test_bad_input_is_refused_with_its_cause(staff):
         assert staff.get(f"/staff/experiments/x{text}").status_code == 404
 
 
-@pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
+@on_sqlite
 def test_the_preview_is_the_page_that_such_a_reader_gets(api, staff):
     titles = ["teen-1", "teen-2", "teen-3"]
     api.post("/loans", json=[{"user_id": "new", "title_id": title} for title in titles])

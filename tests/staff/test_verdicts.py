@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from bookwheel.engine.arms import Arm, Experiment
-from bookwheel.engine.results import Tally, judge
+from bookwheel.engine.results import ArmTally, judge
 from bookwheel.engine.statistics import always_valid_factor, ratio
 
 DAYS, PATRONS_AN_ARM = 28, 1_500
@@ -27,7 +27,7 @@ def daily_tallies(random, lifts):
     counts[:, day, patron] = seen, clicks, random.binomial(clicks, random.beta(2, 8, size)[patron])
     for today in counts.cumsum(axis=1).transpose(1, 0, 2):
         members = ((arm == index) & (today[0] > 0) for index in range(len(lifts)))
-        yield {name: Tally(*today[:, own]) for name, own in zip("ABCD", members, strict=False)}
+        yield {name: ArmTally(*today[:, own]) for name, own in zip("ABCD", members, strict=False)}
 
 
 def first_winner(trial, days):
@@ -77,7 +77,7 @@ def test_a_planted_lift_is_found(lifts, best, power):
 def steady(patrons, clickers, borrowers=0):
     """Each patron saw ten titles. The given numbers of them clicked one, and borrowed one."""
     order = np.arange(patrons)
-    return Tally(np.full(patrons, 10), (order < clickers) * 1, (order < borrowers) * 1)
+    return ArmTally(np.full(patrons, 10), (order < clickers) * 1, (order < borrowers) * 1)
 
 
 @pytest.mark.parametrize(

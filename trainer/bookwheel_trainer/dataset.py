@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from bookwheel.engine.arrays import Array, Ragged, first_of_each
+from bookwheel.engine.arrays import Array, Ragged
 from bookwheel.engine.catalog import Catalog
 from bookwheel.engine.circulation import Collection, Loans
 from bookwheel.engine.model import Model
@@ -54,7 +54,7 @@ class Dataset:
 
     @cached_property
     def graph(self) -> "Graph":
-        patrons = self.loans.patron[first_of_each(self.loans.patron)]
+        patrons = self.loans.patrons()
         row_of = np.full(len(self.histories), -1, np.int32)
         row_of[patrons] = np.arange(len(patrons))
         rows = row_of[self.loans.patron]
@@ -78,7 +78,7 @@ class Graph:
 
     matrix: csr_array
     patrons: Array
-    """The patron of each row, by first loan: their numbers differ from one secret to the next."""
+    """The patron of each row."""
     row_of: Array
     """By patron number; -1 for a patron who has no row."""
     works: Array

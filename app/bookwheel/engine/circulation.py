@@ -32,6 +32,11 @@ class Loans:
     def where(self, keep: Array) -> Self:
         return type(self)(self.patron[keep], self.title[keep], self.at[keep])
 
+    def patrons(self) -> Array:
+        """In the order of their first loans, since their numbers differ with the secret."""
+        patrons: Array = self.patron[first_of_each(self.patron)]
+        return patrons
+
     def by_patron(self) -> Ragged:
         return Ragged.group(self.patron, self.title, self.patron.max(initial=0) + 1)
 

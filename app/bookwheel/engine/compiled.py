@@ -5,6 +5,7 @@ from functools import partial
 from typing import Annotated, Any, TypeVar, cast, get_type_hints
 
 import numba
+import numpy as np
 from numba.core import types
 
 from bookwheel.engine.arrays import Array
@@ -21,6 +22,10 @@ Table = Annotated[Array, types.Array(types.float32, 2, "C", readonly=True)]
 BoolTable = Annotated[Array, types.Array(types.boolean, 2, "C", readonly=True)]
 Int = Annotated[int, types.int64]
 Float = Annotated[float, types.float64]
+
+
+def as_int32s(numbers: Array) -> Array:
+    return np.ascontiguousarray(numbers, np.int32)
 
 
 def compiled(function: F) -> F:

@@ -23,7 +23,7 @@ _LEVEL = 0.05
 _UNEVEN_BELOW = 0.001
 
 
-class Tally(NamedTuple):
+class ArmTally(NamedTuple):
     """One arm's counts, with an entry for each patron who saw anything."""
 
     impressions: Array = NOTHING
@@ -72,8 +72,8 @@ class Results(BaseModel):
     )
 
 
-def judge(experiment: Experiment, tallies: Mapping[str, Tally]) -> Results:
-    trial = _Trial(experiment, [tallies.get(arm.name, Tally()) for arm in experiment.arms])
+def judge(experiment: Experiment, tallies: Mapping[str, ArmTally]) -> Results:
+    trial = _Trial(experiment, [tallies.get(arm.name, ArmTally()) for arm in experiment.arms])
     arms = [trial.results(index) for index in range(len(experiment.arms))]
     shown = trial.balance if all(arm.patrons for arm in arms) else None
     return Results(name=experiment.name, verdict=trial.verdict(), arms=arms, balance=shown)
@@ -84,7 +84,7 @@ def if_crowd(figure: int, patrons: int) -> int | None:
 
 
 class _Trial:
-    def __init__(self, experiment: Experiment, tallies: list[Tally]) -> None:
+    def __init__(self, experiment: Experiment, tallies: list[ArmTally]) -> None:
         self._experiment, self._tallies = experiment, tallies
         self._names = [f"“{arm.name}”" for arm in experiment.arms]
         self._sizes = [len(tally.impressions) for tally in tallies]

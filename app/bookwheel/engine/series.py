@@ -4,16 +4,16 @@ import numpy as np
 
 from bookwheel.engine.arrays import Array, run_starts
 from bookwheel.engine.catalog import Catalog
-from bookwheel.engine.compiled import Float32s, Int32s, Int64s, compiled
+from bookwheel.engine.compiled import Float32s, Int32s, Int64s, as_int32s, compiled
 
 
 class ReadingOrder:
     def __init__(self, catalog: Catalog, read: Array) -> None:
         self._catalog = catalog
         read = read[catalog.series[read] > 0]
-        self._read = read[np.lexsort((catalog.volume[read], catalog.series[read]))]
-        self._read_series = catalog.series[self._read]
-        furthest = self._read[run_starts(self._read_series[::-1])[::-1]]
+        read = read[np.lexsort((catalog.volume[read], catalog.series[read]))]
+        self._read_series, self._read_volume = catalog.series[read], catalog.volume[read]
+        furthest = read[run_starts(self._read_series[::-1])[::-1]]
         following = self.entry_points(furthest)
         self.next_volumes: Array = following[following > 0]
         """One work for each series that is started and not finished."""
@@ -22,13 +22,13 @@ class ReadingOrder:
         """In each volume's place, the one after the last that was read before it, or the first."""
         catalog = self._catalog
         return _entry_points(
-            np.ascontiguousarray(works, np.int32),
+            as_int32s(works),
             catalog.series,
             catalog.volume,
             catalog.volumes.offsets,
             catalog.volumes.values,
             self._read_series,
-            catalog.volume[self._read],
+            self._read_volume,
         )
 
 

@@ -4,7 +4,16 @@ import numpy as np
 
 from bookwheel.engine.arrays import Array
 from bookwheel.engine.catalog import Catalog
-from bookwheel.engine.compiled import Float, Float64s, Int, Int8s, Int32s, Int64s, compiled
+from bookwheel.engine.compiled import (
+    Float,
+    Float64s,
+    Int,
+    Int8s,
+    Int32s,
+    Int64s,
+    as_int32s,
+    compiled,
+)
 from bookwheel.engine.presets import SimilarityWeights
 
 
@@ -22,8 +31,8 @@ def bis(
     field matches nothing, or with `blanks_match` everything. A title is fully like itself.
     """
     return _bis(
-        left.astype(np.int32, order="C", copy=False),
-        right.astype(np.int32, order="C", copy=False),
+        as_int32s(left),
+        as_int32s(right),
         catalog.genres.offsets,
         catalog.genres.values,
         catalog.subjects.offsets,

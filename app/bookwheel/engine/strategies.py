@@ -62,9 +62,11 @@ class Occasion(NamedTuple):
 
     def familiar(self, titles: list[int]) -> list[int]:
         """Without other media than the patron's, or an odd record would be everyone's surprise."""
+        if not self.preset.familiar_media:
+            return titles
         medium = self.catalog.medium
         borrowed = {0, *medium.take(self.history).tolist()}
-        if not self.preset.familiar_media or borrowed == {0}:
+        if borrowed == {0}:
             return titles
         return [
             t for t, m in zip(titles, medium.take(titles).tolist(), strict=True) if m in borrowed

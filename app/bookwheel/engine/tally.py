@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from bookwheel.engine.arrays import Array, Ragged, best
-from bookwheel.engine.compiled import Float32s, Int, Int32s, Int64s, Table, compiled
+from bookwheel.engine.compiled import Float32s, Int, Int32s, Int64s, Table, as_int32s, compiled
 
 _ONES = np.empty(0, np.float32)
 """Stands for a strength of 1 throughout."""
@@ -19,24 +19,22 @@ class Tally(NamedTuple):
     @classmethod
     def of(cls, lists: Ragged, rows: Array, amounts: Array, strength: Array = _ONES) -> Self:
         """Each of `rows` gives its row of `amounts` to all on its list, times their `strength`."""
-        return cls(*_add_up(lists.offsets, lists.values, strength, _int32(rows), _table(amounts)))
+        return cls(
+            *_add_up(lists.offsets, lists.values, strength, as_int32s(rows), _table(amounts))
+        )
 
     def at(self, keys: Array) -> Array:
         """The sums of these keys; zeros for those that have none."""
-        return self.over(Ragged(np.arange(len(keys) + 1), _int32(keys)), np.arange(len(keys)))
+        return self.over(Ragged(np.arange(len(keys) + 1), as_int32s(keys)), np.arange(len(keys)))
 
     def over(self, lists: Ragged, rows: Array) -> Array:
         """For each of `rows`, the total over the keys on its list."""
-        keys, sums = _int32(self.keys), _table(self.sums)
-        return _total(lists.offsets, lists.values, _int32(rows), keys, sums)
+        keys, sums = as_int32s(self.keys), _table(self.sums)
+        return _total(lists.offsets, lists.values, as_int32s(rows), keys, sums)
 
     def strongest(self, count: int, weights: Array | float = 1) -> Array:
         keys: Array = self.keys[best(self.sums @ np.ones(self.sums.shape[1]) * weights, count)]
         return keys
-
-
-def _int32(numbers: Array) -> Array:
-    return np.ascontiguousarray(numbers, np.int32)
 
 
 def _table(amounts: Array) -> Array:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from sqlalchemy import ColumnElement, Connection, Subquery, case, func, select
 
-from bookwheel.engine.results import Tally
+from bookwheel.engine.results import ArmTally
 from bookwheel.store.tables import events, loans, titles
 from bookwheel.terms import DAY
 
@@ -34,13 +34,13 @@ def count_by_row(connection: Connection, first_day: int) -> list[RowCounts]:
     return [RowCounts(label, *map(int, counts)) for label, *counts in connection.execute(query)]
 
 
-def count_by_arm(connection: Connection, experiment: str) -> dict[str, Tally]:
+def count_by_arm(connection: Connection, experiment: str) -> dict[str, ArmTally]:
     converted = _conversions(connection, experiment)
     each = _by_patron(events.c.arm, events.c.experiment == experiment)
     counts = defaultdict(list)
     for arm, patron, impressions, clicks in connection.execute(select(each)):
         counts[arm].append((impressions, clicks, converted.get(patron, 0)))
-    return {arm: Tally(*np.array(rows, np.int64).T) for arm, rows in counts.items()}
+    return {arm: ArmTally(*np.array(rows, np.int64).T) for arm, rows in counts.items()}
 
 
 def _by_patron(label: ColumnElement[Any], among: ColumnElement[bool]) -> Subquery:

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from bookwheel.engine.arrays import Array, Ragged, among, distinct, first_of_each
+from bookwheel.engine.arrays import Array, Ragged, among, distinct
 from bookwheel.engine.catalog import Catalog
 from bookwheel.engine.circulation import Loans
 from bookwheel.errors import InvalidInputError
@@ -50,7 +50,7 @@ class HeldOut(NamedTuple):
         train, test = (loans.once_per_work(catalog) for loans in (split.train, split.test))
         before, after = (each.patron.astype(np.int64) << 32 | each.title for each in (train, test))
         test = test.where(~among(after, np.sort(before)))
-        patrons, works = _by_first_loan(train), test.by_patron()
+        patrons, works = train.patrons(), test.by_patron()
         patrons = patrons[among(patrons, distinct(test.patron))]
         return cls(patrons, [works[patron] for patron in patrons])
 
@@ -99,7 +99,7 @@ def at_random(loans: Loans) -> Split:
 
 def hundred_patrons(loans: Loans, seed: int = 0) -> Split:
     """The paper's other split: five loans of each of a hundred patrons."""
-    patrons = _by_first_loan(loans)
+    patrons = loans.patrons()
     able = patrons[np.bincount(loans.patron)[patrons] >= 2 * _MOST_HELD_OUT]
     chosen = np.random.default_rng(seed).permutation(able)[:_PAPER_PATRONS]
     newest_first = Ragged.group(loans.patron[::-1], np.arange(len(loans))[::-1], 0)
@@ -112,9 +112,3 @@ def hundred_patrons(loans: Loans, seed: int = 0) -> Split:
 def given(loans: Loans, test: Loans) -> Split:
     needs = "both imported loans and, in the test file, loans of other titles"
     return Split(loans, test, "The loans in the test file", needs)
-
-
-def _by_first_loan(loans: Loans) -> Array:
-    """The patrons, in an order that does not hang on their numbers, which the secret shuffles."""
-    patrons: Array = loans.patron[first_of_each(loans.patron)]
-    return patrons
