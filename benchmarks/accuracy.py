@@ -142,7 +142,7 @@ def main(data_folder, names):
                 model: Served.of(
                     trainer_named(model).fit(case.data, silent),
                     case.held_out.patrons,
-                    case.split.today,
+                    case.split.today(),
                 )
                 for model in (MODELS if name in LIST_TARGETS else MODELS[:1])
             }

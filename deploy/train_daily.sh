@@ -1,7 +1,6 @@
 #!/bin/sh
-# Train each day at TRAIN_AT (HH:MM, UTC). A failed run leaves the old model serving.
+# Train each day at TRAIN_AT (HH:MM, in the zone TZ). A failed run leaves the old model serving.
 set -u
-export TZ=UTC
 
 at=$(date -d "${TRAIN_AT:-03:00}" +%T 2>/dev/null) || {
   echo "Error: TRAIN_AT must be a time of day, such as 03:00." >&2
@@ -16,7 +15,10 @@ train() {
 bookwheel status --json | grep -q '"model": null' && train
 
 while true; do
-  echo "Next training at $at UTC." >&2
-  sleep $((($(date -d "tomorrow $at" +%s) - $(date +%s) - 1) % 86400 + 1)) || exit
+  next=$(date -d "today $at" +%s 2>/dev/null) || next=0
+  [ "$next" -gt "$(date +%s)" ] || next=$(date -d "$(date -d tomorrow +%F) $at" +%s 2>/dev/null) ||
+    next=$(($(date +%s) + 86400)) # daylight time skips that hour tomorrow
+  echo "Next training at $(date -d "@$next" '+%T %Z')." >&2
+  sleep $((next - $(date +%s))) || exit
   train
 done

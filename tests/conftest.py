@@ -31,6 +31,7 @@ def pytest_configure():
     os.environ["OMP_NUM_THREADS"] = "1"  # the tests themselves take every core
     for name in [name for name in os.environ if name.startswith("BOOKWHEEL_")]:
         del os.environ[name]  # a developer's own database is never touched
+    os.environ["TZ"] = "UTC"
     os.environ["BOOKWHEEL_CONFIG"] = str(Path(__file__).parent / "support" / "empty.toml")
 
 

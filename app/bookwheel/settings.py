@@ -108,6 +108,13 @@ class Settings(BaseSettings):
     train_months: PositiveInt | None = None
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
 
+    _file: tuple[str, frozenset[str]] = ("", frozenset())
+
+    @property
+    def file(self) -> tuple[str, frozenset[str]]:
+        """The full path of the file that was read, if any, and the names that it has."""
+        return self._file
+
     @classmethod
     def settings_customise_sources(
         cls,
@@ -133,6 +140,9 @@ def load_settings(**overrides: Any) -> Settings:
     try:
         settings = Settings(**overrides)
         settings.page_preset()
+        if (file := _config_file()).is_file():
+            names = TomlConfigSettingsSource(Settings, file).toml_data
+            settings._file = (str(file.resolve()), frozenset(names))
     except ValidationError as error:
         raise SettingsError(f"Setting {first_complaint(error.errors())}.") from None
     except (tomllib.TOMLDecodeError, UnreadableSettingError, UnicodeError) as error:

@@ -4,6 +4,7 @@ import shlex
 import subprocess
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 import pytest
 
@@ -19,7 +20,7 @@ def settings(sqlite_settings):
     return sqlite_settings
 
 
-def run_schedule(settings, folder, at, nights):
+def run_schedule(settings, folder, at, nights, zone="UTC"):
     sleeps = folder / "sleeps"
     sleeps.touch()
     (folder / "sleep").write_text(
@@ -30,7 +31,7 @@ def run_schedule(settings, folder, at, nights):
     )
     for program in ("sleep", "bookwheel"):
         (folder / program).chmod(0o700)
-    env = environment(settings) | {"TRAIN_AT": at}
+    env = environment(settings) | {"TRAIN_AT": at, "TZ": zone}
     env["PATH"] = f"{folder}:{env['PATH']}"
     result = subprocess.run([SCRIPT], env=env, capture_output=True, text=True, timeout=120)
     return result.stderr, [int(seconds) for seconds in sleeps.read_text().split()]
@@ -49,6 +50,12 @@ def test_a_restart_keeps_the_model_and_waits_for_tomorrow(town, tmp_path):
     log, sleeps = run_schedule(town.settings, tmp_path, f"{at:%H:%M}", nights=0)
     assert log == f"Next training at {at:%H:%M}:00 UTC.\n"
     assert sleeps == [pytest.approx(23 * 3_600, abs=180)]
+
+
+def test_the_schedule_keeps_to_the_librarys_zone(settings, tmp_path):
+    at = datetime.now(ZoneInfo("Asia/Tokyo")) + timedelta(hours=2)
+    _, sleeps = run_schedule(settings, tmp_path, f"{at:%H:%M}", nights=0, zone="Asia/Tokyo")
+    assert sleeps == [pytest.approx(2 * 3_600, abs=180)]
 
 
 def test_a_wrong_time_is_named(settings, tmp_path):

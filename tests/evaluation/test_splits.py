@@ -48,7 +48,7 @@ def test_one_cut_holds_for_everybody():
     catalog, loans = borrowed(range(1, 11), [20, 21])
     split = splits.at_cut(loans, TODAY - timedelta(2))
     assert split.train.at.max() < NOW - 2 * DAY == split.test.at.min()
-    assert split.today == TODAY - timedelta(2)
+    assert split.today() == TODAY - timedelta(2)
     assert targets(catalog, split) == {1: [9, 10]}
     assert len(splits.at_cut(borrowed(range(1, 41))[1]).test) == 4
 

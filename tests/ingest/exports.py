@@ -2,12 +2,15 @@
 
 import csv
 import io
+import os
+import time
 
 import pymarc
 from typer.testing import CliRunner
 
 from bookwheel.cli.main import app
 from bookwheel.ingest.importing import ImportOptions, import_files
+from bookwheel.settings import Settings
 from bookwheel.store import rights
 from bookwheel.store.copies import read_holdings
 from bookwheel.store.titles import read_titles
@@ -17,6 +20,11 @@ from tests.support.running import environment
 class Desk:
     def __init__(self, database, folder):
         self.database, self.folder = database, folder
+
+    def state(self, **settings):
+        self.database.policy = self.database.policy.restated(
+            Settings(**settings), self.database.secret
+        )
 
     def write(self, content, name="export"):
         path = self.folder / name
@@ -32,6 +40,12 @@ class Desk:
         result = CliRunner().invoke(app, arguments, env=environment(self.database.settings))
         assert result.exit_code == 0, result.exception
         return result.stdout, result.stderr
+
+    def age(self, name, days):
+        """Make a file look as if it had been saved so long ago."""
+        then = time.time() - days * 86_400
+        os.utime(self.folder / name, (then, then))
+        return self.folder / name
 
     def stock(self, count=10):
         self.load("titles", "title_id,title\n" + "".join(f"t{n},Book {n}\n" for n in range(count)))

@@ -148,14 +148,14 @@ def test_an_id_stays_as_written(text):
 )
 def test_every_spelling_gives_the_same_time(moment, spelling):
     moment, (form, order) = moment.replace(second=0, microsecond=0), spelling
-    assert Dates(order).time(moment.strftime(form)) == to_time(moment)
+    assert Dates(order).time(moment.strftime(form)) == to_time(moment, UTC)
 
 
 @pytest.mark.parametrize(
     "text", ["2024-03-15 08:00:00.000-04", "45366.5", "1710504000", "15 Mar 2024 14:00 GMT+02:00"]
 )
 def test_zones_and_counted_times(text):
-    assert Dates().time(text) == to_time(datetime(2024, 3, 15, 12, tzinfo=UTC))
+    assert Dates().time(text) == to_time(datetime(2024, 3, 15, 12, tzinfo=UTC), UTC)
 
 
 @pytest.mark.parametrize(
@@ -163,7 +163,7 @@ def test_zones_and_counted_times(text):
     ["1er août 2024", "jeudi 1 AOUT 2024 à 0h00", "1. August 2024", "1 de agosto de 2024"],
 )
 def test_months_in_other_languages(text):
-    assert Dates().time(text) == to_time(datetime(2024, 8, 1, tzinfo=UTC))
+    assert Dates().time(text) == to_time(datetime(2024, 8, 1, tzinfo=UTC), UTC)
 
 
 @pytest.mark.parametrize(

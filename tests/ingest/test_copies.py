@@ -3,12 +3,11 @@ from itertools import permutations
 
 import pytest
 
-from bookwheel.settings import Settings
 from tests.ingest.exports import marc, record
 
 
 def test_local_codes_win_and_outlast_the_next_catalog(library):
-    library.database.settings = Settings(
+    library.state(
         codes={
             "shelf": {"j*": {"audience": "child"}, "A": {"audience": "adult"}},
             "item_type": {"LP": {"medium": "Large Print"}},
@@ -131,7 +130,7 @@ def test_an_id_that_looks_like_a_barcode_is_another_copy(desk, step):
 
 
 def test_a_copy_keeps_what_a_file_has_no_column_for(library):
-    library.database.settings = Settings(codes={"shelf": {"J": {"audience": "child"}}})
+    library.state(codes={"shelf": {"J": {"audience": "child"}}})
     library.stock()
     library.load("copies", "copy_id,title_id,status,shelf\na,t0,Withdrawn,\nb,t1,,J\n")
     library.load("copies", "copy_id,title_id,branch\na,t0,East\nb,t1,East\nc,t2,East\n")

@@ -14,7 +14,6 @@ from bookwheel.ingest import files
 from bookwheel.ingest.held_out import Rating, read_loans, read_ratings
 from bookwheel.ingest.options import ImportOptions
 from bookwheel.ingest.tables import find_tables
-from bookwheel.settings import Settings
 from bookwheel.terms import UNDATED, Loan, Title
 from tests.ingest.exports import delimited, problems
 
@@ -144,7 +143,7 @@ def test_a_whole_number_joins_to_its_id(desk, loans):
 
 
 def test_codes_that_were_saved_as_floats_still_guard(desk):
-    desk.database.settings = Settings(anonymous_patrons=[53])
+    desk.state(anonymous_patrons=[53])
     desk.stock()
     desk.load("copies", "id,record,circ_lib,status\n1,t0,4.0,3.0\n2,t1,4.0,0.0\n")
     report = desk.load("loans", "user_id,title_id,privacy\n53.0,t0,\n7.0,t0,2.0\n8.0,t0,1.0\n")

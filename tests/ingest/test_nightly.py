@@ -9,7 +9,6 @@ from bookwheel.errors import InvalidInputError
 from bookwheel.ingest import catalog
 from bookwheel.ingest.importing import import_files
 from bookwheel.service.records import PostedLoan, post_loans
-from bookwheel.settings import Settings
 from bookwheel.store import loans, rights
 from bookwheel.store.opening import open_database
 from bookwheel.store.patrons import read_patrons
@@ -145,7 +144,7 @@ SYSTEM_LOANS = {
 
 @pytest.mark.parametrize("system", SYSTEM_LOANS)
 def test_only_a_patrons_checkout_counts_as_reading(desk, system):
-    desk.database.settings = Settings(anonymous_patrons=[99])
+    desk.state(anonymous_patrons=[99])
     desk.load("titles", "title_id,title\n.b12345672,A\nb7654321,B\n")
     desk.load("copies", "copy_id,barcode,title_id\n50,51,.b12345672\n51,3002,b7654321\n")
     assert desk.load("loans", SYSTEM_LOANS[system]).rejected == 0

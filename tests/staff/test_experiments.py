@@ -1,9 +1,12 @@
 import json
-import time
+from datetime import datetime
+
+import pytest
 
 from bookwheel.progress import silent
 from bookwheel.service.experiments import read_results
 from bookwheel.store.engagement import count_by_arm
+from bookwheel.store.opening import open_database
 from bookwheel.store.status import read_status
 from bookwheel.terms import DAY, Title, now
 from bookwheel_trainer.training import train_and_publish
@@ -29,7 +32,7 @@ def strategies(api, users=FANS):
 
 def totals(database):
     with database.read() as connection:
-        tallies = count_by_arm(connection, "trial").values()
+        tallies = count_by_arm(connection, "trial", database.policy.zone).values()
     return [sum(int(tally[column].sum()) for tally in tallies) for column in range(3)]
 
 
@@ -105,20 +108,26 @@ def test_repeats_count_once_and_a_loan_within_14_days_converts(town, api, staff)
     assert [arm[figure] for arm in arms for figure in ("patrons", "loans")] == [None] * 4
 
 
-def test_an_evening_click_west_of_greenwich_meets_that_days_loan(town, api, staff, monkeypatch):
+@pytest.mark.parametrize(
+    ("loaned_at", "counts"),
+    [
+        ("2025-10-31T17:00:00-07:00", False),  # in UTC, already the day of the click
+        ("2025-11-01", True),
+        ("2025-11-15T23:30:00", True),  # after the end of daylight time
+        ("2025-11-16", False),
+    ],
+)
+def test_days_are_the_librarys_own(town, start_api, staff, monkeypatch, loaned_at, counts):
     publish_untrained(town, "blend", live=True)
     start(staff)
-    midnight = now() // DAY * DAY
-    monkeypatch.setattr("bookwheel.store.events.now", lambda: midnight + DAY // 24)
+    monkeypatch.setenv("TZ", "America/Los_Angeles")
+    click = int(datetime.fromisoformat("2025-11-01T10:00:00-07:00").timestamp()) * 10**6
+    monkeypatch.setattr("bookwheel.store.events.now", lambda: click)
+    api = start_api()
     api.post("/events", json=[{"user_id": "reader", "type": "click", "title_id": "kids-1"}])
-    stock(town, loans=[("reader", "kids-1", midnight - DAY)])
-    for zone, loans in (("UTC0", 0), ("PST8", 1)):
-        with monkeypatch.context() as patch:
-            patch.setenv("TZ", zone)
-            time.tzset()
-            counted = totals(town)
-        time.tzset()
-        assert counted == [1, 1, loans]
+    api.post("/loans", json=[{"user_id": "reader", "title_id": "kids-1", "loaned_at": loaned_at}])
+    with open_database(town.settings) as database:
+        assert totals(database) == [1, 1, counts]
 
 
 def test_adopting_the_winner_changes_what_everyone_gets(town, api, staff, monkeypatch):

@@ -17,7 +17,9 @@ from bookwheel.settings import Settings
 from bookwheel.store.keys import add_key
 from bookwheel.store.opening import open_database
 from bookwheel.store.status import read_status
+from bookwheel.terms import to_datetime
 from bookwheel_trainer.training import train_and_publish
+from tests.ingest.exports import Desk, delimited
 from tests.support.library import stock, town_loans, town_titles
 from tests.support.pages import page, shown
 from tests.support.running import client, serving
@@ -31,12 +33,15 @@ def settings_in(folder):
     return Settings(data_dir=folder, secret="a secret for the tests alone", event_days=36_500)
 
 
+def unpack(release, folder):
+    packed = release.with_suffix(".db.gz").read_bytes()
+    (folder / "bookwheel.db").write_bytes(gzip.decompress(packed))
+
+
 @pytest.mark.parametrize("release", sorted(RELEASES.glob("*.json")), ids=lambda path: path.stem)
 def test_a_released_database_opens_whole(release, tmp_path):
     kept, settings = json.loads(release.read_text()), settings_in(tmp_path)
-    (tmp_path / "bookwheel.db").write_bytes(
-        gzip.decompress(release.with_suffix(".db.gz").read_bytes())
-    )
+    unpack(release, tmp_path)
     with (
         open_database(settings) as database,
         serving(create_app(settings)) as url,
@@ -56,6 +61,18 @@ def test_a_released_database_opens_whole(release, tmp_path):
         assert set(shown(page(api, "new"), "audience")) == {"child"}
         assert stock(database, [], town_loans()).added == 0  # the opt-out still holds
         train_and_publish(database, "popular", silent)
+
+
+@pytest.mark.parametrize("zone", ["Europe/Berlin", "America/Los_Angeles"])
+def test_the_first_releases_export_adds_nothing_in_the_librarys_zone(tmp_path, monkeypatch, zone):
+    monkeypatch.setenv("TZ", zone)
+    unpack(RELEASES / "1.0.0.json", tmp_path)
+    rows = [(u, t, f"{to_datetime(at):%Y-%m-%d %H:%M}") for u, t, at in town_loans()]
+    with open_database(settings_in(tmp_path)) as database:
+        desk = Desk(database, tmp_path)
+        report = desk.load("loans", delimited([("user_id", "title_id", "loaned_at"), *rows]))
+        assert (report.changes.total(), read_status(database)["loans"]) == (0, 790)
+        assert desk.loans(FAN)[0][1].endswith({"E": "22:00:00", "A": "07:00:00"}[zone[0]])
 
 
 def keep_this_release(folder):

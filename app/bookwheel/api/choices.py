@@ -1,7 +1,7 @@
 """The query parameters that shape a page."""
 
 import re
-from datetime import date, datetime
+from datetime import date
 from functools import lru_cache
 from typing import Annotated, Any, Self, cast
 from urllib.parse import parse_qsl
@@ -9,13 +9,13 @@ from urllib.parse import parse_qsl
 from fastapi import Request
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from bookwheel.api.routing import caller
+from bookwheel.api.routing import caller, services
 from bookwheel.engine.gate import Wishes
 from bookwheel.engine.phrases import LOCALES
 from bookwheel.errors import InvalidInputError, first_complaint, refuse_misspelled
 from bookwheel.ingest import fields
 from bookwheel.service.page import Choices
-from bookwheel.terms import Audience, Strategy
+from bookwheel.terms import Audience, Strategy, day_of, now
 
 Code = Annotated[str, Field(min_length=1, max_length=200)]
 Day = Annotated[date, Field(ge=date(1800, 1, 1), le=date(2999, 12, 31))]
@@ -81,7 +81,8 @@ def choices(request: Request, query: Filters, base: str | None = None) -> Choice
     )
     return Choices(
         wishes,
-        today=getattr(query, "on", None) or datetime.now().astimezone().date(),
+        today=getattr(query, "on", None)
+        or day_of(now(), services(request).runtime.database.policy.zone),
         strategy=getattr(query, "strategy", None),
         locale=_locale(request.headers.get("accept-language", "")[:200]),
         base=base and request.app.root_path + base,

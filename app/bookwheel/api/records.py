@@ -1,6 +1,6 @@
 """Routes that keep titles and loans up to date between imports."""
 
-from datetime import date, datetime
+from datetime import UTC, date, datetime
 from typing import Annotated, Self
 
 from fastapi import Body, Request
@@ -12,7 +12,7 @@ from bookwheel.errors import InvalidInputError, refuse_misspelled
 from bookwheel.ingest import fields
 from bookwheel.ingest.titles import clean_title, unreadable
 from bookwheel.service import records
-from bookwheel.terms import Audience
+from bookwheel.terms import Audience, to_time
 
 router = router_for("catalog", tag="Titles and loans")
 
@@ -21,7 +21,9 @@ Year = Annotated[int, Field(gt=-10_000, lt=2100)]
 
 
 def _plausible(moment: datetime) -> datetime:
-    fields.loan_time(moment)
+    earliest, latest = fields.loan_period()
+    if not earliest <= to_time(moment, UTC) <= latest:  # which leave room for any zone
+        raise ValueError(fields.IMPLAUSIBLE)
     return moment
 
 
@@ -29,7 +31,9 @@ class NewLoan(BaseModel, extra="allow"):
     user_id: Id = Field(examples=["42"])
     title_id: Id = Field(examples=["b1234567"])
     loaned_at: Annotated[datetime, AfterValidator(_plausible)] | None = Field(
-        None, description="Left out, the loan is happening now, or repeats one of the last hour"
+        None,
+        description="Without a zone, in the library's. "
+        "Left out, the loan is happening now, or repeats one of the last hour",
     )
 
     @model_validator(mode="after")
@@ -69,11 +73,12 @@ async def add_loans(
     request: Request, loans: Annotated[list[NewLoan], Body(max_length=10_000)]
 ) -> LoanCounts:
     """Record loans, all or none. They count from the next request. Repeats are harmless."""
+    zone = services(request).runtime.database.policy.zone
     posted = [
         records.PostedLoan(
             loan.user_id,
             loan.title_id,
-            fields.loan_time(loan.loaned_at) if loan.loaned_at else None,
+            to_time(loan.loaned_at, zone) if loan.loaned_at else None,
         )
         for loan in loans
     ]

@@ -48,7 +48,7 @@ def import_files(
         date_order and date_order.lower(),
         encoding and encoding.lower(),
     )
-    with database() as opened, progress_bars() as progress:
+    with database("try" if dry_run else "keep") as opened, progress_bars() as progress:
         report = importing.import_files(opened, kind.lower(), files, options, progress)
     for line in _described(report, dry_run=dry_run):
         say(line)
@@ -80,6 +80,10 @@ def _described(report: "Report", *, dry_run: bool) -> Iterator[str]:
         yield f"{report.repeated:,} loans were already stored, or stand in the files twice."
     if report.withheld:
         yield f"{report.withheld:,} loans withheld: anonymous, erased, not consented to or too old."
+    for what, count in (+report.spared).items():
+        yield f"{count:,} absent {what} stay, since rows that gave no record may stand for them."
+    if report.newer:
+        yield f"{report.newer:,} titles stay as the API left them, which may be after this export."
     if report.unrevived:
         yield f"{report.unrevived:,} copies stay unlendable, since no status column says otherwise."
     for field, consequence in _WHEN_MISSING.items() if report.completeness else ():

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from bookwheel.cli.terminal import database, say
-from bookwheel.terms import Role, to_datetime
+from bookwheel.terms import Role, day_of
 
 app = typer.Typer(help="Make, list and revoke API keys.", no_args_is_help=True)
 
@@ -32,7 +32,7 @@ def list_keys() -> None:
     with database() as opened, opened.read() as connection:
         keys = read_keys(connection)
     for key in keys:
-        typer.echo(f"{key.name}\t{key.role}\t{to_datetime(key.created_at):%Y-%m-%d}")
+        typer.echo(f"{key.name}\t{key.role}\t{day_of(key.created_at, opened.policy.zone)}")
     if not keys:
         say("There are no keys. Make one with `bookwheel keys add NAME --role catalog`.")
 

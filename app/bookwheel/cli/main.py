@@ -11,6 +11,7 @@ from bookwheel.cli import (
     experiments,
     importing,
     keys,
+    policy,
     serving,
     simulating,
     status,
@@ -33,6 +34,7 @@ app.command()(training.train)
 app.command()(training.rollback)
 app.command()(serving.serve)
 app.command()(status.status)
+app.command(short_help="Show the settings that are stored with the data.")(policy.policy)
 app.command(short_help="Measure models and strategies on your loans.")(evaluating.evaluate)
 app.command(short_help="Invent a library of any size.")(simulating.simulate)
 app.add_typer(keys.app, name="keys")

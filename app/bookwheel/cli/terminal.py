@@ -11,6 +11,7 @@ from bookwheel.progress import Progress
 
 if TYPE_CHECKING:
     from bookwheel.store.database import Database
+    from bookwheel.store.policy import PolicyUse
 
 
 def say(message: str) -> None:
@@ -18,11 +19,11 @@ def say(message: str) -> None:
 
 
 @contextmanager
-def database() -> Iterator["Database"]:
+def database(policy: "PolicyUse" = "keep") -> Iterator["Database"]:
     from bookwheel.settings import load_settings
     from bookwheel.store.opening import open_database
 
-    with open_database(load_settings()) as opened:
+    with open_database(load_settings(), policy) as opened:
         yield opened
 
 

@@ -5,7 +5,6 @@ Numbers are never reused and 0 is no title. A work goes by the number of its fir
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import date
 from enum import IntEnum
 from functools import cached_property, lru_cache
 from typing import Any
@@ -20,8 +19,6 @@ AUDIENCES: tuple[Audience | None, ...] = (None, "child", "teen", "adult")
 UNKNOWN, CHILD, TEEN, ADULT = range(4)
 NEVER = -(2**30)
 """The day of what has not happened, or not on any known day."""
-
-_EPOCH = date(1970, 1, 1).toordinal()
 
 
 class Kind(IntEnum):
@@ -121,7 +118,3 @@ class Catalog:
 def feature_key(kind: Kind, text: str) -> bytes:
     """Sorts by kind, then by name."""
     return f"{kind.value}{fold(text)}".encode()
-
-
-def day_number(day: date) -> int:
-    return day.toordinal() - _EPOCH

@@ -1,6 +1,7 @@
 """The library's loans, and what they say about each work."""
 
 from dataclasses import dataclass
+from datetime import UTC, timedelta, tzinfo
 from typing import Self
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from bookwheel.engine.arrays import Array, Ragged, distinct, first_of_each
 from bookwheel.engine.catalog import NEVER, Catalog
 from bookwheel.engine.indexing import works_by_feature
-from bookwheel.terms import DAY, UNDATED
+from bookwheel.terms import DAY, UNDATED, day_number, day_of, midnight
 
 CROWD = 5
 """How many different patrons must stand behind a figure before the public sees its effect."""
@@ -90,7 +91,7 @@ class Collection:
     public: Circulation
 
     @classmethod
-    def of(cls, catalog: Catalog, loans: Loans) -> Self:
+    def of(cls, catalog: Catalog, loans: Loans, zone: tzinfo = UTC) -> Self:
         size = len(catalog)
         read = loans.once_per_work(catalog)
         if (bulk := read.bulk_accounts()).any():
@@ -102,9 +103,7 @@ class Collection:
         editions = distinct(loans.patron.astype(np.int64) << 32 | loans.title) & 0xFFFFFFFF
         edition_readers = np.bincount(editions, minlength=size)[:size]
         latest = catalog.works_of(loans.title[::-1][:_LATEST_LOANS])
-        # A loan without a date may have been yesterday's.
-        days = np.where(read.at == UNDATED, -NEVER, read.at // DAY)
-        by_work = Ragged.group(read.title[::-1], days[::-1], size)
+        by_work = Ragged.group(read.title[::-1], _days(read.at, zone)[::-1], size)
 
         def seen_through(crowd: int) -> Circulation:
             counts = [
@@ -116,6 +115,16 @@ class Collection:
             return _ranked(catalog, counts, last_loan, latest[counts[crowd > 1][latest] > 0])
 
         return cls(catalog, seen_through(1), seen_through(CROWD))
+
+
+def _days(times: Array, zone: tzinfo) -> Array:
+    """The day of each of some sorted times. A loan without a date may have been yesterday's."""
+    days, dated = np.full(len(times), -NEVER), times[times != UNDATED]
+    if len(dated):
+        first, last = (day_of(int(time), zone) for time in dated[[0, -1]])
+        starts = [midnight(first + timedelta(n), zone) for n in range((last - first).days + 1)]
+        days[-len(dated) :] = day_number(first) - 1 + np.searchsorted(starts, dated, "right")
+    return days
 
 
 def _lately(times: Array) -> slice:

@@ -19,12 +19,11 @@ from bookwheel.engine.catalog import (
     UNKNOWN,
     Catalog,
     Kind,
-    day_number,
     feature_key,
 )
 from bookwheel.engine.text import fold, words
 from bookwheel.engine.works import work_key
-from bookwheel.terms import Holding, Title
+from bookwheel.terms import Holding, Title, day_number
 
 _NO_TITLE = Title(id="", title="", hidden=True)
 

@@ -7,11 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from bookwheel.engine.arrays import NOTHING, Array, among, distinct, first_of_each
-from bookwheel.engine.catalog import CHILD, Kind, day_number
+from bookwheel.engine.catalog import CHILD, Kind
 from bookwheel.engine.likeness import CLEARLY_ALIKE, like
 from bookwheel.engine.rows import Row, nameable
 from bookwheel.engine.tally import Tally
 from bookwheel.engine.visit import Visit
+from bookwheel.terms import day_number
 
 _DEPTHS = (40, 400, 4_000, 40_000)
 """How far down a row's works to look. A strict gate, such as a small branch, sends us deeper."""

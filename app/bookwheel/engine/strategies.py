@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from bookwheel.engine.arrays import Array
-from bookwheel.engine.catalog import Catalog, day_number
+from bookwheel.engine.catalog import Catalog
 from bookwheel.engine.circulation import Circulation
 from bookwheel.engine.presets import Preset
 from bookwheel.engine.similarity import bis
-from bookwheel.terms import PickedBy, Strategy
+from bookwheel.terms import PickedBy, Strategy, day_number
 
 _TURNS: dict[Strategy, tuple[PickedBy, ...]] = {
     "original": (),

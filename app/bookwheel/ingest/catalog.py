@@ -1,9 +1,11 @@
 """Store the titles and copies of one import."""
 
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from functools import cached_property
 from typing import Any, TypeVar
 
+from bookwheel.ingest import fields
 from bookwheel.ingest.copies import Codes, CopyIds, clean_copy, has_status
 from bookwheel.ingest.marc import MarcFile
 from bookwheel.ingest.report import Report
@@ -13,6 +15,7 @@ from bookwheel.ingest.titles import clean_title, merge, unreadable
 from bookwheel.store import copies, titles
 from bookwheel.store.copies import Copy
 from bookwheel.store.database import Connection, Database, batches
+from bookwheel.store.mirroring import EXPORT_DELAY
 from bookwheel.terms import Title
 
 _BATCH = 10_000  # each holds a few of Postgres's limited locks until the commit
@@ -26,20 +29,33 @@ class CatalogImport:
     """
 
     def __init__(
-        self, database: Database, connection: Connection, report: Report, *, replace: bool
+        self,
+        database: Database,
+        connection: Connection,
+        report: Report,
+        *,
+        replace: bool,
+        saved_at: int,
     ) -> None:
         self._database, self._connection, self._report = database, connection, report
         self._replace = replace
-        self._codes = Codes(database.settings)
+        self._codes = Codes(database.policy)
+        self._zone = database.policy.zone
+        # A person who imports a file means it to count. A nightly export may be hours old.
+        exported_at = saved_at - EXPORT_DELAY if replace else saved_at
+        self.newer = titles.posted_since(exported_at, hidden_only=not replace)
+        """Which titles the API has changed since, so that the files must leave them."""
         self._numbers = titles.all_title_numbers(connection)
         self._met: set[str] = set()
         self._suppressed: set[str] = set()
         self.listed_titles: set[str] = set()
         self.listed_copies: set[str] = set()
         """Also from rejected rows: a slip in a record does not mean that it was withdrawn."""
+        self.nameless = 0
+        """How many rejected rows do not even tell which record they are."""
 
     def add_titles(self, file: Table | MarcFile) -> None:
-        system, dates = file.system, file.dates("added")
+        system, dates = file.system, file.dates("added", self._zone)
         ids = Ids(self._numbers, system)
         partial = isinstance(file, Table) and not self._replace
         absent = [name for name in Title._fields[1:] if partial and name not in file.report.mapping]
@@ -64,13 +80,16 @@ class CatalogImport:
             local.pop("branch", None)
             return title._replace(**local) if local else title
 
-        for batch in batches(file.report.convert(file.records(), clean), _BATCH):
+        def reject(row: dict[str, Any] | ValueError) -> None:
+            self.nameless += isinstance(row, ValueError) or not _is_id(row["title_id"])
+
+        for batch in batches(file.report.convert(file.records(), clean, reject), _BATCH):
             self._save_titles(batch, absent)
             self._save_copies(embedded, system.marc_copies[1])
             embedded.clear()
 
     def add_copies(self, file: Table | MarcFile) -> None:
-        dates, title_ids = file.dates("added"), Ids(self._numbers, file.system)
+        dates, title_ids = file.dates("added", self._zone), Ids(self._numbers, file.system)
         columns = file.fields if isinstance(file, Table) else file.system.marc_copies[1]
 
         def clean(row: Mapping[str, str]) -> Copy:
@@ -83,7 +102,12 @@ class CatalogImport:
                 file.report.note("added cannot be read, and is left unknown")
             return copy
 
-        for batch in batches(file.report.convert(file.records(), clean), _BATCH):
+        def reject(row: Mapping[str, str] | ValueError) -> None:
+            self.nameless += isinstance(row, ValueError) or not any(
+                _is_id(row.get(name, "")) for name in ("copy_id", "barcode")
+            )
+
+        for batch in batches(file.report.convert(file.records(), clean, reject), _BATCH):
             self._report.samples += (copy._asdict() for copy in batch[: self._report.room])
             self._save_copies(batch, columns)
 
@@ -113,7 +137,9 @@ class CatalogImport:
             self._met.add(title.id)
         records = list(merged.values())
         self._report.samples += (title._asdict() for title in records[: self._report.room])
-        changed = titles.save_titles(self._database, self._connection, records, self._numbers)
+        changed = titles.save_titles(
+            self._database, self._connection, records, self._numbers, self.newer
+        )
         self._report.changes["titles added or changed"] += changed
 
     def _save_copies(self, batch: list[Copy], columns: Collection[str]) -> None:
@@ -141,6 +167,12 @@ class CatalogImport:
             self._database, self._connection, merged.values(), self._numbers
         )
         self._report.changes["copies added or changed"] += changed
+
+
+def _is_id(text: str) -> bool:
+    with suppress(ValueError):
+        return bool(fields.identifier(text))
+    return False
 
 
 def _filled(record: Record, before: Record, names: list[str]) -> Record:

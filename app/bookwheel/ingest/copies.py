@@ -9,7 +9,8 @@ from bookwheel.ingest import fields, vocabulary
 from bookwheel.ingest.columns import CODES
 from bookwheel.ingest.dates import Dates
 from bookwheel.ingest.systems import SIERRA, Ids, System
-from bookwheel.settings import CodeMeaning, Settings
+from bookwheel.policy import Policy
+from bookwheel.settings import CodeMeaning
 from bookwheel.store.copies import Copy
 
 _LENDABLE_UNLESS = dict.fromkeys(("withdrawn", "lost", "not_for_loan", "hidden"), True)
@@ -20,8 +21,8 @@ _UNNUMBERED = "barcode\t"
 
 
 class Codes:
-    def __init__(self, settings: Settings) -> None:
-        self._tables = {name: table for name in CODES if (table := settings.codes.get(name))}  # type: ignore[call-overload]
+    def __init__(self, policy: Policy) -> None:
+        self._tables = {name: table for name in CODES if (table := policy.codes.get(name))}  # type: ignore[call-overload]
         self._find = lru_cache(10_000)(self._look_up)
 
     def meaning(self, row: Mapping[str, Any]) -> dict[str, Any]:

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from functools import lru_cache
 
 from dateutil import parser
@@ -23,7 +23,7 @@ _UNAMBIGUOUS = re.compile(r".*[^\W\d]{3}|\s*(1[89]|20)\d\d(\D|\d{4})")  # a mont
 _NO_DATE = re.compile(r"[-/.:0\s]*")
 _SERIAL = re.compile(r"(?!1[89]\d\d\b|20\d\d\b)\d{4,5}([.,]\d+)?")
 _UNIX = re.compile(r"(?=\d{9,10}\b|\d{13}$)(\d{9,10})(\.\d+|\d{3})?")
-_SERIAL_OF_1970 = 25_569
+_SERIAL_ZERO = datetime.combine(date(1899, 12, 30), time())
 
 _MONTHS = """janvier janv januar enero ene januari gennaio
     fevrier fevr fev februar febrero februari febbraio
@@ -58,17 +58,21 @@ class Dates:
     """Reads one column, whose other values settle whether 03/04 is in March or April."""
 
     def __init__(
-        self, order: str | None = None, column: Callable[[], Iterable[str]] = tuple, name: str = ""
+        self,
+        order: str | None = None,
+        column: Callable[[], Iterable[str]] = tuple,
+        name: str = "",
+        zone: tzinfo = UTC,
     ) -> None:
-        self._order, self._column, self._name = order, column, name
-        self._midnight = lru_cache(50_000)(self._read_day)
+        self._order, self._column, self._name, self._zone = order, column, name, zone
+        self._day = lru_cache(50_000)(self._read_day)
         self.day = lru_cache(10_000)(self._calendar_day)
 
     def time(self, text: str) -> int:
-        """Without a time zone it is taken as UTC."""
+        """Without a time zone of its own, it is in the column's."""
         if text[4:5] == "-":
             try:
-                return to_time(datetime.fromisoformat(text))
+                return to_time(datetime.fromisoformat(text), self._zone)
             except ValueError:
                 pass
         try:
@@ -78,7 +82,7 @@ class Dates:
 
     def _calendar_day(self, text: str) -> date | None:
         with suppress(ValueError, OverflowError):
-            moment = to_datetime(self.time(_CLOCK.sub("", text[:100]).strip()))
+            moment = to_datetime(self.time(_CLOCK.sub("", text[:100]).strip()), self._zone)
             return moment.date() if moment and moment.year >= 1800 else None
         return None
 
@@ -88,14 +92,17 @@ class Dates:
             return UNDATED
         if clock := _CLOCK.search(text):
             day = text[: clock.start()] + text[clock.end() :]
-            return self._midnight(day) + _since_midnight(clock[1].replace("h", ":"))
-        if _SERIAL.fullmatch(text):
-            return round((float(text.replace(",", ".")) - _SERIAL_OF_1970) * 86_400) * 1_000_000
-        if unix := _UNIX.fullmatch(text):
+            moment = datetime.combine(self._day(day), _time_of_day(clock[1].replace("h", ":")))
+        elif _SERIAL.fullmatch(text):
+            seconds = round(float(text.replace(",", ".")) * 86_400)
+            moment = _SERIAL_ZERO + timedelta(seconds=seconds)
+        elif unix := _UNIX.fullmatch(text):
             return int(unix[1]) * 1_000_000
-        return self._midnight(text)
+        else:
+            moment = self._day(text)
+        return to_time(moment, self._zone)
 
-    def _read_day(self, text: str) -> int:
+    def _read_day(self, text: str) -> datetime:
         today = datetime.now(UTC)
         if numbers := _DAY_AND_MONTH.match(text):
             day, month, year = map(int, numbers.groups())
@@ -103,14 +110,15 @@ class Dates:
                 day, month = month, day
             if year < 100:
                 year += 2000 if year <= today.year - 2000 else 1900
-            return to_time(datetime(year, month, day, tzinfo=UTC))
+            return datetime.combine(date(year, month, day), time())
         if not _UNAMBIGUOUS.match(text := fold(text)):
             raise ValueError("the order of the numbers is unknown")
         defaults = (datetime(2000, 1, 1, tzinfo=UTC), datetime(2004, 3, 3, tzinfo=UTC))
         one, other = (_PARSER.parse(text, default=each, ignoretz=True) for each in defaults)
         if one != other:
             raise ValueError("part of the date is missing")
-        return to_time(one.replace(year=one.year - 100) if one.year > today.year + 20 else one)
+        one = one.replace(tzinfo=None)
+        return one.replace(year=one.year - 100) if one.year > today.year + 20 else one
 
     def _settled(self, text: str) -> str:
         if not self._order:
@@ -132,8 +140,8 @@ def _order_shown(text: str) -> str | None:
 
 
 @lru_cache(90_000)
-def _since_midnight(clock: str) -> int:
+def _time_of_day(clock: str) -> time:
     with suppress(ValueError):
-        return to_time(datetime.fromisoformat(f"1970-01-01T{clock}"))
+        return time.fromisoformat(clock)
     plain = re.sub("(UTC|GMT)(?=[+-])", "", clock)  # dateutil would reverse the sign
-    return to_time(parser.parse(f"1970-01-01 {plain}"))
+    return parser.parse(f"1970-01-01 {plain}").timetz()

@@ -3,12 +3,11 @@
 import re
 import unicodedata
 from contextlib import suppress
-from datetime import datetime
 from functools import lru_cache
 
 from bookwheel.engine.text import fold, words
 from bookwheel.ingest import vocabulary
-from bookwheel.terms import DAY, Audience, now, to_time
+from bookwheel.terms import DAY, Audience, now
 
 ID_LIMIT = 500
 TEXT_LIMIT = 10_000
@@ -151,13 +150,6 @@ def isbn(value: str) -> str | None:
     return found[0] if found else None
 
 
-def loan_time(moment: datetime) -> int:
-    earliest, latest = loan_period()
-    if not earliest <= (time := to_time(moment)) <= latest:
-        raise ValueError(IMPLAUSIBLE)
-    return time
-
-
 def loan_period() -> tuple[int, int]:
-    """With a day's grace, since exports are in local time."""
+    """The earliest and latest plausible times, with a day's grace for a wrong clock or zone."""
     return _YEAR_1800, now() + DAY

@@ -35,7 +35,8 @@ def read_loans(database: "Database", path: Path) -> list[Loan]:
 
     tables = find_tables(Source(path), "loans", ImportOptions())
     with database.read() as connection:
-        return [Loan(*loan) for table in tables for loan in clean_loans(connection, table)]
+        zone = database.policy.zone
+        return [Loan(*loan) for table in tables for loan in clean_loans(connection, table, zone)]
 
 
 @in_bulk()

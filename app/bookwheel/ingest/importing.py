@@ -19,7 +19,7 @@ from bookwheel.store import copies, titles
 from bookwheel.store.completeness import read_completeness
 from bookwheel.store.database import Connection, Database
 from bookwheel.store.loans import add_loans
-from bookwheel.store.mirroring import Mirror, Removal
+from bookwheel.store.mirroring import Mirror, Removal, Trace
 from bookwheel.store.state import announce_records
 from bookwheel.terms import to_datetime
 
@@ -40,14 +40,13 @@ def import_files(
     sources = [Source(path, options.encoding, progress) for path in paths]
     files = [file for source in sources for file in _open(source, kind, options)]
     report = Report([file.report for file in files])
+    saved_at = min(path.stat().st_mtime_ns for path in paths) // 1_000
     with database.one_at_a_time("import"), database.write() as connection:
         if kind == "loans":
-            saved_at = min(path.stat().st_mtime_ns for path in paths) // 1_000
-            mirror = Mirror(saved_at, lambda removal: _approve(removal, options, report))
             tables = [file for file in files if isinstance(file, Table)]
-            _add_loans(database, connection, tables, mirror if options.replace else None, report)
+            _add_loans(database, connection, tables, saved_at, options, report)
         else:
-            _add_catalog(database, connection, kind, files, options, report)
+            _add_catalog(database, connection, kind, files, saved_at, options, report)
             report.completeness = read_completeness(connection)
         if options.dry_run:
             connection.rollback()
@@ -71,51 +70,68 @@ def _add_catalog(
     connection: Connection,
     kind: str,
     files: list[Table | MarcFile],
+    saved_at: int,
     options: ImportOptions,
     report: Report,
 ) -> None:
     database.lock(connection, "titles")  # before reading the numbers that we will hand on
     title_ids = titles.listed_ids(connection) if options.replace and kind == "titles" else set()
     copy_ids = copies.lendable_ids(connection) if options.replace else set()
-    catalog = CatalogImport(database, connection, report, replace=options.replace)
+    catalog = CatalogImport(
+        database, connection, report, replace=options.replace, saved_at=saved_at
+    )
     for file in files:
         if kind == "titles":
             catalog.add_titles(file)
         else:
             catalog.add_copies(file)
-    if gone := title_ids - catalog.listed_titles:
-        _approve(Removal("titles", len(gone), len(title_ids)), options, report)
-        titles.unlist_titles(connection, gone)
+    newer = titles.listed_ids(connection, catalog.newer) if kind == "titles" else set()
+    report.newer = len(newer if options.replace else newer & catalog.listed_titles)
+
+    def approved(what: str, gone: set[str], total: int) -> set[str]:
+        """None is removed if each of those that are absent may be in a row without a name."""
+        spared = len(gone) if what == kind and len(gone) <= catalog.nameless else 0
+        _approve(Removal(what, len(gone) - spared, total, spared), options, report)
+        return set() if spared else gone
+
+    if gone := title_ids - catalog.listed_titles - newer:
+        titles.unlist_titles(connection, approved("titles", gone, len(title_ids)))
     if (kind == "copies" or catalog.listed_copies) and (gone := copy_ids - catalog.listed_copies):
-        _approve(Removal("copies", len(gone), len(copy_ids)), options, report)
-        copies.unlist_copies(connection, gone)
+        if kind == "titles":  # a title that stays though the files lack it keeps its copies
+            gone -= copies.ids_of(connection, titles.listed_ids(connection) - catalog.listed_titles)
+        copies.unlist_copies(connection, approved("copies", gone, len(copy_ids)))
 
 
 def _add_loans(
     database: Database,
     connection: Connection,
     tables: list[Table],
-    mirror: Mirror | None,
+    saved_at: int,
+    options: ImportOptions,
     report: Report,
 ) -> None:
-    loans = chain.from_iterable(clean_loans(connection, table) for table in tables)
+    zone, traces = database.policy.zone, set[Trace]()
+    mirror = Mirror(saved_at, traces, lambda removal: _approve(removal, options, report))
+    loans = chain.from_iterable(clean_loans(connection, each, zone, traces.add) for each in tables)
     first = list(islice(loans, report.room))
     title_ids = titles.title_ids(connection, [title for _, title, _ in first])
     report.samples += (
-        {"title_id": title_id, "loaned_at": to_datetime(at)}
+        {"title_id": title_id, "loaned_at": to_datetime(at, zone)}
         for title_id, (_, _, at) in zip(title_ids, first, strict=True)
     )
-    counts = add_loans(database, connection, chain(first, loans), mirror=mirror)
+    counts = add_loans(
+        database, connection, chain(first, loans), mirror=mirror if options.replace else None
+    )
     report.changes["loans added"] = counts.added
     report.repeated, report.withheld = counts.repeated, counts.withheld
 
 
 def _approve(removal: Removal, options: ImportOptions, report: Report) -> None:
     """An export that broke off must not empty the library."""
-    what, count, total = removal
+    what, count, total, spared = removal
     if (count > max(total / 5, 2) or count == total) and not options.force:
         raise InvalidInputError(
             f"--replace would remove {count:,} of {total:,} {what}, so nothing was changed. "
             "Check that the export is complete; if it is, add --force."
         )
-    report.changes[f"{what} removed"] = count
+    report.changes[f"{what} removed"], report.spared[what] = count, spared

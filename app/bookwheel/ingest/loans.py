@@ -1,7 +1,10 @@
 """Turn the rows of a table into loans of stored titles."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from datetime import tzinfo
 from functools import cache, lru_cache
+from typing import TypeVar
 
 from bookwheel.ingest import fields
 from bookwheel.ingest.report import SkippedError
@@ -10,8 +13,12 @@ from bookwheel.ingest.tables import Table
 from bookwheel.store.copies import titles_by_copy
 from bookwheel.store.database import Connection
 from bookwheel.store.loans import NewLoan
+from bookwheel.store.mirroring import Trace
 from bookwheel.store.titles import all_title_numbers
 from bookwheel.terms import UNDATED
+
+Cells = TypeVar("Cells")
+Value = TypeVar("Value")
 
 _NO_CHECKOUTS = {"renew", "renewal", "return", "checkin", "discharge", "localuse", "inhouseuse"}
 _NO_CHECKOUTS |= {"payment", "writeoff", "hold", "recall", "transfer"}
@@ -31,11 +38,17 @@ _UNKNOWN = {
 }
 
 
-def clean_loans(connection: Connection, table: Table) -> Iterator[NewLoan]:
+def clean_loans(
+    connection: Connection,
+    table: Table,
+    zone: tzinfo,
+    traced: Callable[[Trace], object] = lambda _: None,
+) -> Iterator[NewLoan]:
+    """`traced` is told of each row that may stand for a stored loan, and yet gives none."""
     marks = [name for name in _NO_READING if name in table.fields]
     numbers = {name: _numbers(connection, name) for name in _UNKNOWN if name in table.fields}
     ids = {name: Ids(known, table.system) for name, known in numbers.items()}
-    usual, read_time = next(iter(numbers.values())), table.dates("loaned_at").time
+    usual, read_time = next(iter(numbers.values())), table.dates("loaned_at", zone).time
     earliest, latest = fields.loan_period()
     user_named = cache(_user_id)
 
@@ -45,20 +58,42 @@ def clean_loans(connection: Connection, table: Table) -> Iterator[NewLoan]:
             if number := known.get(ids[name].as_stored(written[name])):
                 return number
         name = max(written, key=lambda name: written[name] not in fields.NULLS)
+        if written[name] in fields.NULLS and row[1]:
+            raise SkippedError("no title, as when the copy was weeded; a stored loan stays")
         fields.identifier(written[name], name)
         raise ValueError(_UNKNOWN[name])
+
+    def time_of(row: tuple[str, ...]) -> int:
+        at = read_time(row[1]) if row[1] else UNDATED
+        if not earliest <= at <= latest and at != UNDATED:
+            raise ValueError(fields.IMPLAUSIBLE)
+        return at
 
     def clean(row: tuple[str, ...]) -> NewLoan:
         if marks and (reason := _no_reading(*zip(marks, row[-len(marks) :], strict=True))):
             raise SkippedError(reason)
         user_id = user_named(row[0])
-        title = usual.get(row[2]) or title_named(row)
-        at = read_time(row[1]) if row[1] else UNDATED
-        if not earliest <= at <= latest and at != UNDATED:
-            raise ValueError(fields.IMPLAUSIBLE)
-        return user_id, title, at
+        try:
+            return user_id, usual.get(row[2]) or title_named(row), time_of(row)
+        except SkippedError:
+            trace(row)
+            raise
 
-    return table.report.convert(table.rows("user_id", "loaned_at", *numbers, *marks), clean)
+    def trace(row: tuple[str, ...] | ValueError) -> None:
+        if isinstance(row, ValueError):
+            traced(Trace())
+            return
+        at = _if_readable(time_of, row)
+        at = None if at == UNDATED else at
+        traced(Trace(_if_readable(user_named, row[0]), _if_readable(title_named, row), at))
+
+    return table.report.convert(table.rows("user_id", "loaned_at", *numbers, *marks), clean, trace)
+
+
+def _if_readable(read: Callable[[Cells], Value], cells: Cells) -> Value | None:
+    with suppress(ValueError):
+        return read(cells)
+    return None
 
 
 def _user_id(cell: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from datetime import tzinfo
 from itertools import islice
 from typing import Any
 
@@ -75,8 +76,8 @@ class MarcFile:
                 copies = list(self._copies(record))
                 yield position, _title(record) | {"title_id": title_id, "copies": copies}
 
-    def dates(self, field: str) -> Dates:
-        return Dates(self._options.date_order, name=f"{self._source.path.name}: ")
+    def dates(self, field: str, zone: tzinfo) -> Dates:
+        return Dates(self._options.date_order, name=f"{self._source.path.name}: ", zone=zone)
 
     def _copies(self, record: Record) -> Iterator[dict[str, Any]]:
         tag, places = self.system.marc_copies

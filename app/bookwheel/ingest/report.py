@@ -35,7 +35,10 @@ class FileReport:
     _position: int = 0
 
     def convert(
-        self, rows: Iterable[tuple[int, Row | ValueError]], clean: Callable[[Row], Record]
+        self,
+        rows: Iterable[tuple[int, Row | ValueError]],
+        clean: Callable[[Row], Record],
+        reject: Callable[[Row | ValueError], object] = lambda _: None,
     ) -> Iterator[Record]:
         """The records of the good rows. Ends in an error if most rows were bad."""
         for self._position, row in rows:
@@ -44,8 +47,11 @@ class FileReport:
                 if isinstance(row, ValueError):
                     raise row
                 yield clean(row)
+            except SkippedError as error:
+                self.note(str(error), "skipped")
             except ValueError as error:
-                self.note(str(error), "skipped" if isinstance(error, SkippedError) else "rejected")
+                self.note(str(error), "rejected")
+                reject(row)
         rejected = self.total("rejected")
         if rejected > self.rows - self.total("skipped") - rejected:
             worst = next(key for key, _ in self.counts.most_common() if key[0] == "rejected")
@@ -79,6 +85,10 @@ class Report:
     withheld: int = 0
     unrevived: int = 0
     """Copies that stay unlendable, since their file has no status."""
+    spared: Counter[str] = field(default_factory=Counter)
+    """Of each kind, the records that `--replace` left because a row could not be read."""
+    newer: int = 0
+    """Titles that stay as the API left them, after the export was made."""
     samples: list[dict[str, Any]] = field(default_factory=list)
     completeness: dict[str, float] = field(default_factory=dict)
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from datetime import UTC, tzinfo
 from functools import cached_property, partial
 from heapq import nsmallest
 from itertools import islice
@@ -16,6 +17,7 @@ from bookwheel.ingest.report import FileReport
 from bookwheel.ingest.systems import ANY_SYSTEM, SIERRA, SYSTEMS
 
 _HEADER_WITHIN = 50
+_IN_UTC = re.compile(r"(?i:(?<![a-z])(gmt|utc)(?![a-z]))|(?<=[a-z])(GMT|UTC|Gmt|Utc)")
 _REPEAT = re.compile(r'"?~"?')  # between the values of a field that Sierra repeats
 
 
@@ -80,9 +82,11 @@ class Table:
                 record[name] = repair(record[name])
             yield position, record
 
-    def dates(self, field: str) -> Dates:
+    def dates(self, field: str, zone: tzinfo) -> Dates:
+        """Times without a zone are in the library's, unless their header says otherwise."""
         column = partial(self._column, field)
-        return Dates(self._options.date_order, column, f"{self._source.path.name}: ")
+        zone = UTC if _IN_UTC.search(self.report.mapping.get(field, "")) else zone
+        return Dates(self._options.date_order, column, f"{self._source.path.name}: ", zone)
 
     def _column(self, field: str) -> Iterator[str]:
         return (row[0] for _, row in self.rows(field, field) if isinstance(row, tuple))

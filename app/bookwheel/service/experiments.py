@@ -2,7 +2,7 @@
 
 import shlex
 from collections.abc import Callable
-from datetime import datetime
+from datetime import datetime, tzinfo
 
 from pydantic import BaseModel, Field
 
@@ -14,7 +14,7 @@ from bookwheel.store.documents import change_document, read_document
 from bookwheel.store.engagement import count_by_arm
 from bookwheel.store.slots import LIVE, point, read_slots
 from bookwheel.store.state import new_token
-from bookwheel.terms import DAY, now, to_datetime
+from bookwheel.terms import DAY, UNDATED, now, to_datetime
 
 
 class Summary(Design):
@@ -34,7 +34,7 @@ def read_overview(database: Database) -> Overview:
         trials, slots = read_document(connection, "trials", Trials), read_slots(connection)
     usual = trials.adopted or Arm(name="usual", preset=database.settings.preset)
     return Overview(
-        experiments=[_summary(experiment) for experiment in reversed(trials.experiments)],
+        experiments=[_summary(each, database.policy.zone) for each in reversed(trials.experiments)],
         usual=usual.model_copy(update={"model": slots[LIVE].name}) if LIVE in slots else usual,
         adopted=trials.adopted is not None,
         models=sorted(slots.keys() - {LIVE}),
@@ -88,9 +88,9 @@ def reset(database: Database) -> None:
 def read_results(database: Database, name: str) -> Results:
     with database.read() as connection:
         experiment = _named(read_document(connection, "trials", Trials), name)
-        results = judge(experiment, count_by_arm(connection, name))
-    days = database.settings.event_days
-    days = min(days, database.settings.retention_days or days)
+        results = judge(experiment, count_by_arm(connection, name, database.policy.zone))
+    days = database.policy.event_days
+    days = min(days, database.policy.retention_days or days)
     oldest, kept = now() - days * DAY, f"Events are kept for {days} days"
     if (experiment.stopped_at or now()) < oldest:
         results.verdict = Verdict(outcome="expired", text=f"{kept}, so these results are gone.")
@@ -134,9 +134,9 @@ def _published(connection: Connection, arm: Arm) -> str:
     return entry.id
 
 
-def _summary(experiment: Experiment) -> Summary:
+def _summary(experiment: Experiment, zone: tzinfo) -> Summary:
     return Summary(
         **experiment.model_dump(include={*Design.model_fields}),
-        started_at=to_datetime(experiment.started_at),
-        stopped_at=None if experiment.stopped_at is None else to_datetime(experiment.stopped_at),
+        started_at=to_datetime(experiment.started_at, zone),
+        stopped_at=to_datetime(experiment.stopped_at or UNDATED, zone),
     )

@@ -39,7 +39,9 @@ def read_title(database: Database, title_id: str) -> Title:
 
 def put_title(database: Database, title: Title) -> None:
     with database.write() as connection:
-        if titles.save_titles(database, connection, [title]):
+        changed = titles.save_titles(database, connection, [title])
+        titles.mark_posted(connection, title.id)
+        if changed:
             announce_records(connection)
 
 
@@ -47,6 +49,7 @@ def withdraw_title(database: Database, title_id: str) -> None:
     with database.write() as connection:
         if not titles.withdraw_title(connection, title_id):
             raise NotFoundError(_NO_SUCH_TITLE)
+        titles.mark_posted(connection, title_id)
         announce_records(connection)
 
 

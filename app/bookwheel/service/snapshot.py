@@ -15,6 +15,7 @@ from bookwheel.store.bundles import drop_local_copies, load_bundle
 from bookwheel.store.database import Database
 from bookwheel.store.documents import read_document
 from bookwheel.store.keys import Key, read_keys
+from bookwheel.store.policy import read_policy
 from bookwheel.store.slots import LIVE, Published, read_slots
 from bookwheel.store.state import State, read_state
 from bookwheel.store.titles import hidden_titles
@@ -76,6 +77,7 @@ def load_snapshot(database: Database, arrays: Arrays) -> Snapshot:
     settings = database.settings
     with database.read() as connection:
         state, slots = read_state(connection), read_slots(connection)
+        database.policy = read_policy(connection)
         keys = {key.hash: key for key in read_keys(connection)}
         trials = read_document(connection, "trials", Trials)
         curation = read_document(connection, "curation", Curation)

@@ -3,6 +3,7 @@
 from collections.abc import Container, Iterable
 from typing import Any
 
+from bookwheel.engine.circulation import CROWD
 from bookwheel.engine.curation import Curation
 from bookwheel.engine.editing import Edit, title_ids
 from bookwheel.engine.results import if_crowd
@@ -11,9 +12,9 @@ from bookwheel.store.completeness import read_completeness
 from bookwheel.store.database import Database
 from bookwheel.store.documents import change_document, read_document
 from bookwheel.store.engagement import count_by_row
-from bookwheel.store.status import read_status
+from bookwheel.store.status import newest_loan, read_status
 from bookwheel.store.titles import title_numbers
-from bookwheel.terms import DAY, now
+from bookwheel.terms import UNDATED, day_number, day_of, now
 
 _RECENT_DAYS = 30
 _MOST_NAMED = 10
@@ -21,20 +22,21 @@ _MOST_NAMED = 10
 
 def read_overview(database: Database) -> dict[str, Any]:
     """The status, with how complete the records are and how each type of row did lately."""
-    status = read_status(database)
+    status, zone = read_status(database), database.policy.zone
     with database.read() as connection:
         completeness = read_completeness(connection)
-        counts = count_by_row(connection, now() // DAY - _RECENT_DAYS + 1)
+        counts = count_by_row(connection, day_number(day_of(now(), zone)) - _RECENT_DAYS + 1)
+        newest = newest_loan(connection, CROWD)
     rows = [
         {"type": row.type, "impressions": shown, "clicks": if_crowd(row.clicks, row.clickers)}
         for row in sorted(counts, key=lambda row: (-row.impressions, row.type))
         if (shown := if_crowd(row.impressions, row.viewers))
     ]
-    patrons, newest = status["patrons"], status["newest_loan"]
+    patrons = status["patrons"]
     return status | {
         "loans": if_crowd(status["loans"], patrons),
         "patrons": if_crowd(patrons, patrons),
-        "newest_loan": newest.date() if newest and if_crowd(patrons, patrons) else None,
+        "newest_loan": None if newest == UNDATED else day_of(newest, zone),
         "completeness": completeness,
         "rows": rows,
     }

@@ -87,7 +87,7 @@ def index_if_stale(database: Database) -> None:
 def _index_apart(settings: Settings) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl+C needs no traceback
     try:
-        with open_database(settings) as database:
+        with open_database(settings, "ignore") as database:
             _index(database)
     except UnavailableError:
         sys.exit(1)
@@ -102,7 +102,7 @@ def _index(database: Database) -> tuple[Collection, Loans]:
     with database.read() as connection:
         before = read_state(connection)
         catalog, loans = read_catalog(connection), read_loans(database, connection)
-    collection, bundle = Collection.of(catalog, loans), new_token()
+    collection, bundle = Collection.of(catalog, loans, database.policy.zone), new_token()
     with database.write() as connection:
         save_bundle(connection, bundle, collection)
         delete_bundles(connection, [before.indexed])

@@ -67,6 +67,16 @@ def lendable_ids(connection: Connection) -> set[str]:
     return set(connection.scalars(select(copies.c.id).where(_LENT)))
 
 
+def ids_of(connection: Connection, title_ids: Iterable[str]) -> set[str]:
+    """The ids of these titles' copies."""
+    query = select(copies.c.id).join(titles, titles.c.number == copies.c.title)
+    return {
+        copy_id
+        for batch in batches(title_ids)
+        for copy_id in connection.scalars(query.where(titles.c.id.in_(batch)))
+    }
+
+
 def titles_by_copy(connection: Connection, *, barcodes_first: bool) -> dict[str, int]:
     """A barcode that was used again means the copy that is still lent.
 

@@ -16,6 +16,7 @@ from sqlalchemy import Connection as Connection
 from sqlalchemy.dialects import postgresql, sqlite
 
 from bookwheel.errors import SettingsError, UnavailableError
+from bookwheel.policy import Policy
 from bookwheel.secret import Secret
 from bookwheel.settings import Settings
 
@@ -42,6 +43,8 @@ class Database:
     def __init__(self, url: URL, secret: Secret, settings: Settings) -> None:
         self.url, self.secret, self.settings = url, secret, settings
         self.is_postgres = url.get_backend_name() == "postgresql"
+        self.policy = Policy()
+        """Set on opening, and again when a server reloads."""
         self.flush_pending = False
         self.engine = create_engine(url, pool_pre_ping=True, hide_parameters=True, max_overflow=15)
         if not self.is_postgres:

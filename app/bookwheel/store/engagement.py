@@ -1,7 +1,7 @@
 """Events, counted. A title counts once for a patron and a day, and a click shows it was seen."""
 
-from collections import defaultdict
-from datetime import datetime, timedelta
+from collections import Counter, defaultdict
+from datetime import timedelta, tzinfo
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Connection, Subquery, case, func, select
 
 from bookwheel.engine.results import ArmTally
 from bookwheel.store.tables import events, loans, titles
-from bookwheel.terms import DAY
+from bookwheel.terms import DAY, day_of
 
 CONVERSION_DAYS = 14
 
@@ -34,12 +34,12 @@ def count_by_row(connection: Connection, first_day: int) -> list[RowCounts]:
     return [RowCounts(label, *map(int, counts)) for label, *counts in connection.execute(query)]
 
 
-def count_by_arm(connection: Connection, experiment: str) -> dict[str, ArmTally]:
-    converted = _conversions(connection, experiment)
+def count_by_arm(connection: Connection, experiment: str, zone: tzinfo) -> dict[str, ArmTally]:
+    converted = _conversions(connection, experiment, zone)
     each = _by_patron(events.c.arm, events.c.experiment == experiment)
     counts = defaultdict(list)
     for arm, patron, impressions, clicks in connection.execute(select(each)):
-        counts[arm].append((impressions, clicks, converted.get(patron, 0)))
+        counts[arm].append((impressions, clicks, converted[patron]))
     return {arm: ArmTally(*np.array(rows, np.int64).T) for arm, rows in counts.items()}
 
 
@@ -56,23 +56,23 @@ def _by_patron(label: ColumnElement[Any], among: ColumnElement[bool]) -> Subquer
     return select(*keys, *counts).group_by(*keys).subquery()
 
 
-def _conversions(connection: Connection, experiment: str) -> dict[int, int]:
+def _conversions(connection: Connection, experiment: str, zone: tzinfo) -> Counter[int]:
     """For each patron, how many works they clicked and then borrowed, in any edition.
 
-    Exports often date a loan by the local day alone, so the whole day of the click counts.
+    Exports often date a loan by the day alone, so the whole day of the click counts.
     """
-    offset = (datetime.now().astimezone().utcoffset() or timedelta()) // timedelta(microseconds=1)
-    first_day = (events.c.at + min(offset, 0)) // DAY
-    end_day = events.c.day.cast(loans.c.at.type) + CONVERSION_DAYS + 1
     clicked, borrowed = titles.alias(), titles.alias()
-    query = (
-        select(events.c.patron, func.count(clicked.c.work_key.distinct()))
+    about_then = (
+        select(events.c.patron, clicked.c.work_key, events.c.at, loans.c.at)
         .join(clicked, clicked.c.number == events.c.title)
         .join(loans, loans.c.patron == events.c.patron)
         .join(borrowed, borrowed.c.number == loans.c.title)
         .where(events.c.experiment == experiment, events.c.type == "click")
-        .where(loans.c.at >= first_day * DAY, loans.c.at < end_day * DAY)
-        .where(borrowed.c.work_key == clicked.c.work_key)
-        .group_by(events.c.patron)
+        .where(loans.c.at > events.c.at - 2 * DAY, borrowed.c.work_key == clicked.c.work_key)
     )
-    return dict(connection.execute(query).all())
+    converted = {
+        (patron, work)
+        for patron, work, click, loan in connection.execute(about_then)
+        if timedelta() <= day_of(loan, zone) - day_of(click, zone) <= timedelta(CONVERSION_DAYS)
+    }
+    return Counter(patron for patron, _ in converted)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from bookwheel.store.database import Database
 from bookwheel.store.patrons import kept_patrons, restamp
 from bookwheel.store.tables import dismissals, events
-from bookwheel.terms import DAY, EventType, now
+from bookwheel.terms import EventType, day_number, day_of, now
 
 
 class Event(NamedTuple):
@@ -21,10 +21,11 @@ class Event(NamedTuple):
 def add_events(database: Database, new: Sequence[Event]) -> None:
     """The same event counts once a day. Nothing is kept about patrons who opted out."""
     at = now()
+    day = day_number(day_of(at, database.policy.zone))
     with database.write() as connection:
         patrons = kept_patrons(database, connection, {e.patron_key for e in new}, lock=True)
         rows = [
-            event._asdict() | {"patron": patron.number, "at": at, "day": at // DAY}
+            event._asdict() | {"patron": patron.number, "at": at, "day": day}
             for event in new
             if (patron := patrons.get(event.patron_key))
         ]

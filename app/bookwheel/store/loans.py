@@ -1,7 +1,7 @@
 """Adding loans. Imports and the API both come through here, so erasure holds for both."""
 
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from itertools import count
 from operator import itemgetter
@@ -13,7 +13,6 @@ from sqlalchemy import (
     Connection,
     MetaData,
     Table,
-    bindparam,
     delete,
     exc,
     exists,
@@ -21,20 +20,21 @@ from sqlalchemy import (
     literal,
     select,
     true,
+    tuple_,
     update,
 )
 
 from bookwheel.store.database import Database, batches
+from bookwheel.store.forgetting import LoanKey, find_forgotten
 from bookwheel.store.mirroring import Mirror, find_missing, remove_missing
 from bookwheel.store.patrons import (
     Patron,
     find_patrons,
-    forgetting_mark,
-    forgotten_marks,
     kept_patrons,
 )
+from bookwheel.store.rezoning import erased_until, remove_misdated
 from bookwheel.store.state import new_token
-from bookwheel.store.tables import loans, patrons
+from bookwheel.store.tables import forgotten, loans, patrons
 from bookwheel.terms import DAY, UNDATED, now
 
 NewLoan = tuple[str, int, int]
@@ -43,6 +43,8 @@ NewLoan = tuple[str, int, int]
 _BULK = 10_000
 _USER = itemgetter(0)
 _KEYS = Table("keys", MetaData(), Column("key", patrons.c.key.type))
+_KEY = ("patron", "title", "at")
+_ERASED = Table("erased", MetaData(), *(Column(c.name, c.type) for c in loans.primary_key))
 _DRAFTS = Table(
     "loans", MetaData(), *(Column(c.name, c.type) for c in loans.c if c.name != "posted")
 )
@@ -64,7 +66,7 @@ def add_loans(
     mirror: Mirror | None = None,
 ) -> LoanCounts:
     """With a `mirror`, stored loans that are not among the new ones are removed."""
-    intake = _Intake(database, connection)
+    intake = _Intake(database, connection, posted=posted)
     with database.staging(connection, _DRAFTS) as staged:
         for batch in batches(new, 50_000):
             database.insert(connection, staged, intake.rows(batch))
@@ -75,6 +77,7 @@ def add_loans(
         missing = find_missing(database, connection, staged, mirror) if mirror else None
         stored = exists().where(*(key == staged.c[key.name] for key in loans.primary_key))
         connection.execute(delete(staged).where(stored))
+        intake.drop_forgotten(staged)
         added = _insert(database, connection, staged, posted=posted, bulk=bulk)
         touched = select(staged.c.patron)
         if missing is None:
@@ -83,6 +86,7 @@ def add_loans(
             database.lock(connection, "erasure")
             late = intake.settle(patrons.c.number.in_(touched.union(select(missing.c.patron))))
             remove_missing(connection, missing)
+        added -= min(remove_misdated(database.policy, connection, staged), added - late)
     return LoanCounts(added - late, intake.kept - added, intake.seen - intake.kept + late)
 
 
@@ -102,8 +106,9 @@ def _insert(
 class _Intake:
     """Decides which loans may be kept."""
 
-    def __init__(self, database: Database, connection: Connection) -> None:
+    def __init__(self, database: Database, connection: Connection, *, posted: bool) -> None:
         self.database, self.connection = database, connection
+        self._policy, self._posted = database.policy, posted
         self.seen = self.kept = 0
         self._start = time.time_ns()
         self._arrivals = count(self._start)
@@ -113,23 +118,28 @@ class _Intake:
         self._numbers: dict[str, int] = {}
         """0 for a patron of whom nothing is kept."""
         self._scrubbed: dict[int, Patron] = {}
-        self._forgotten: dict[int, dict[bytes, int]] = {}
-        days = database.settings.retention_days
+        self._erased_until: dict[int, int] = {}
+        days = self._policy.retention_days
         self._oldest = now() - days * DAY if days else UNDATED
 
     def rows(self, batch: Sequence[NewLoan]) -> list[tuple[int, int, int, int]]:
-        numbers, scrubbed, oldest = self._numbers, self._scrubbed, self._oldest
+        numbers, erased, oldest = self._numbers, self._erased_until, self._oldest
         self._meet(set(map(_USER, batch)).difference(numbers), bulk=len(batch) > _BULK)
         rows = [
             (number, title, at, arrival)
             for (user_id, title, at), arrival in zip(batch, self._arrivals, strict=False)
             if (number := numbers[user_id])
             and (at >= oldest or at == UNDATED)
-            and not (number in scrubbed and self._was_erased(scrubbed[number], title, at))
+            and not (number in erased and at <= erased[number])
         ]
         self.seen += len(batch)
         self.kept += len(rows)
         return rows
+
+    def drop_forgotten(self, staged: Table) -> None:
+        if self._scrubbed:
+            keys = select(*staged.c[_KEY]).where(staged.c.patron.in_(select(forgotten.c.patron)))
+            self.kept -= self._delete(staged, self._forgotten(self.connection.execute(keys)))
 
     def settle(self, touched: ColumnElement[bool]) -> int:
         """Lock the patrons, and take back what was erased while we worked. Returns how much.
@@ -143,29 +153,27 @@ class _Intake:
         changed = [key for number, key, scrubs in locked if scrubs != before.get(number, 0)]
         self.connection.execute(update(patrons).where(touched).values(stamp=self._stamp))
         scrubbed = find_patrons(self.connection, changed).values()
-        self._forgotten |= forgotten_marks(self.connection, (p.number for p in scrubbed))
-        erased = [key for patron in scrubbed for key in self._erased_since_start(patron)]
-        if erased:
-            one = (column == bindparam(column.name) for column in loans.primary_key)
-            self.connection.execute(delete(loans).where(*one), erased)
-        return len(erased)
+        return self._delete(loans, self._erased_since_start(scrubbed))
 
     def _meet(self, user_ids: set[str], *, bulk: bool) -> None:
         self._numbers |= dict.fromkeys(user_ids, 0)
-        people = {
-            self.database.secret.patron_key(user_id): user_id
-            for user_id in user_ids
-            if user_id not in self.database.settings.anonymous_patrons
-        }
-        if bulk and people and not self.database.settings.opt_in:
+        people = {self.database.secret.patron_key(user_id): user_id for user_id in user_ids}
+        for anonymous in self._policy.anonymous_patrons:
+            people.pop(bytes.fromhex(anonymous), None)
+        if bulk and people and not self._policy.opt_in:
             for key, number in self._enroll_new(people):
                 self._numbers[people.pop(key)] = number
         kept = kept_patrons(self.database, self.connection, people)
         self._numbers |= {people[key]: patron.number for key, patron in kept.items()}
         self.all_new &= not kept
-        scrubbed = {patron.number: patron for patron in kept.values() if patron.scrubs}
-        self._scrubbed |= scrubbed
-        self._forgotten |= forgotten_marks(self.connection, scrubbed)
+        self._note_erasures(patron for patron in kept.values() if patron.scrubs)
+
+    def _note_erasures(self, scrubbed: Iterable[Patron]) -> None:
+        for patron in scrubbed:
+            self._scrubbed[patron.number] = patron
+            if (at := patron.erased_at) is not None:
+                until = at if self._posted else erased_until(self._policy, at)
+                self._erased_until[patron.number] = until
 
     def _enroll_new(self, keys: Iterable[bytes]) -> Sequence[tuple[bytes, int]]:
         """The keys and numbers of those who were new, five times as fast as `kept_patrons`."""
@@ -180,16 +188,28 @@ class _Intake:
             insert = insert.on_conflict_do_nothing()
             return self.connection.execute(insert.returning(patrons.c.key, patrons.c.number)).all()
 
-    def _was_erased(self, patron: Patron, title: int, at: int) -> bool:
-        if patron.erased_at is not None and at <= patron.erased_at:
-            return True
-        marks = self._forgotten.get(patron.number, {})
-        until = marks and marks.get(forgetting_mark(self.database, patron.number, title))
-        return isinstance(until, int) and at <= until
+    def _forgotten(self, new: Iterable[LoanKey]) -> set[LoanKey]:
+        return find_forgotten(self.database, self.connection, new, posted=self._posted)
 
-    def _erased_since_start(self, patron: Patron) -> Iterator[dict[str, int]]:
-        ours = (loans.c.patron == patron.number) & (loans.c.arrival >= self._start)
-        for title, at in self.connection.execute(select(loans.c.title, loans.c.at).where(ours)):
-            kept = patron.is_kept(self.database.settings.opt_in)
-            if not kept or self._was_erased(patron, title, at):
-                yield {"patron": patron.number, "title": title, "at": at}
+    def _erased_since_start(self, scrubbed: Collection[Patron]) -> set[LoanKey]:
+        self._note_erasures(scrubbed)
+        gone = {patron.number for patron in scrubbed if not patron.is_kept(self._policy.opt_in)}
+        query = select(*loans.c[_KEY]).where(loans.c.arrival >= self._start)
+        ours = [
+            (patron, title, at)
+            for batch in batches(patron.number for patron in scrubbed)
+            for patron, title, at in self.connection.execute(query.where(loans.c.patron.in_(batch)))
+        ]
+        return self._forgotten(ours).union(
+            (patron, title, at)
+            for patron, title, at in ours
+            if patron in gone or at <= self._erased_until.get(patron, UNDATED - 1)
+        )
+
+    def _delete(self, table: Table, keys: set[LoanKey]) -> int:
+        if not keys:
+            return 0
+        with self.database.staging(self.connection, _ERASED) as erased:
+            self.database.insert(self.connection, erased, map(tuple, keys))
+            among = tuple_(*table.c[_KEY]).in_(select(erased))
+            return self.connection.execute(delete(table).where(among)).rowcount

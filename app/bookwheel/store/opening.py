@@ -15,6 +15,7 @@ from bookwheel.errors import SettingsError
 from bookwheel.secret import Secret
 from bookwheel.settings import Settings
 from bookwheel.store.database import Database, outages
+from bookwheel.store.policy import PolicyUse, settle_policy
 from bookwheel.store.state import new_token
 from bookwheel.store.tables import state
 from bookwheel_migrations import REVISIONS
@@ -31,12 +32,13 @@ _LOCK_WAIT_MILLISECONDS = 200
 
 
 @contextmanager
-def open_database(settings: Settings) -> Iterator[Database]:
+def open_database(settings: Settings, policy: PolicyUse = "keep") -> Iterator[Database]:
     settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
     url = _url(settings)
     with closing(Database(url, _secret(settings, url), settings)) as database:
         _migrate(database)
         _check_secret(database)
+        database.policy = settle_policy(database, policy)
         yield database
 
 

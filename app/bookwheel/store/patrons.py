@@ -7,7 +7,7 @@ from sqlalchemy import Connection, select, update
 
 from bookwheel.store.database import Database, batches
 from bookwheel.store.state import new_token
-from bookwheel.store.tables import forgotten, loans, patrons
+from bookwheel.store.tables import loans, patrons
 
 
 class Patron(NamedTuple):
@@ -54,7 +54,7 @@ def kept_patrons(
     database: Database, connection: Connection, keys: Collection[bytes], *, lock: bool = False
 ) -> dict[bytes, Patron]:
     """Those about whom anything may be stored. Under opt-in, others leave no trace."""
-    opt_in = database.settings.opt_in
+    opt_in = database.policy.opt_in
     if opt_in:
         found = find_patrons(connection, keys, lock=lock)
     else:
@@ -86,17 +86,3 @@ def restamp(connection: Connection, numbers: Iterable[int]) -> None:
         connection.execute(
             update(patrons).where(patrons.c.number.in_(batch)).values(stamp=new_token())
         )
-
-
-def forgetting_mark(database: Database, patron: int, title: int) -> bytes:
-    """Lets an import recognize a forgotten loan, without our keeping what it was."""
-    return database.secret.derive("forgotten", f"{patron} {title}".encode(), 16)
-
-
-def forgotten_marks(connection: Connection, numbers: Iterable[int]) -> dict[int, dict[bytes, int]]:
-    """For those patrons who had a title forgotten: up to what time, by mark."""
-    marks: dict[int, dict[bytes, int]] = {}
-    for batch in batches(numbers):
-        for row in connection.execute(select(forgotten).where(forgotten.c.patron.in_(batch))):
-            marks.setdefault(row.patron, {})[row.mark] = row.until
-    return marks

@@ -5,11 +5,12 @@ from contextlib import contextmanager
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, delete, exists, func, select, update
+from sqlalchemy import ColumnElement, Connection, delete, func, select, update
 
-from bookwheel.errors import SettingsError
 from bookwheel.store.database import Database
-from bookwheel.store.patrons import Patron, enroll, find_patrons, forgetting_mark
+from bookwheel.store.forgetting import mark_expired, mark_forgotten
+from bookwheel.store.patrons import Patron, enroll, find_patrons
+from bookwheel.store.policy import refuse_opt_in_of_nobody
 from bookwheel.store.state import new_token
 from bookwheel.store.tables import (
     dismissals,
@@ -21,10 +22,10 @@ from bookwheel.store.tables import (
     predictions,
     titles,
 )
-from bookwheel.store.titles import title_ids
+from bookwheel.store.titles import records_of_same_book, title_ids
 from bookwheel.terms import DAY, UNDATED, now, to_datetime
 
-_PERSONAL = (loans, predictions, events, dismissals, forgotten)
+_PERSONAL = (loans, predictions, events, dismissals)
 
 
 class PatronData(NamedTuple):
@@ -50,7 +51,9 @@ def export(database: Database, key: bytes) -> PatronData:
                 connection.execute(named.where(table.c.patron == patron.number).order_by(*order))
             )
 
-        marks = select(func.count()).where(forgotten.c.patron == patron.number)
+        marks = select(func.count()).where(
+            forgotten.c.patron == patron.number, forgotten.c.until != UNDATED
+        )
         return PatronData(
             loans=[
                 {"title_id": loan.id, "loaned_at": to_datetime(loan.at)}
@@ -95,27 +98,27 @@ def erase(database: Database, key: bytes, *, opt_out: bool = False) -> None:
     """Remove everything but the time of erasure, which keeps old exports from bringing it back."""
     with _scrubbing(database, key) as (connection, patron):
         until = _erasure_time(connection, patron, loans.c.patron == patron.number)
-        for table in _PERSONAL:
+        for table in (*_PERSONAL, forgotten):
             connection.execute(delete(table).where(table.c.patron == patron.number))
         _set(connection, patron, erased_at=until, consent=False if opt_out else patron.consent)
 
 
 def forget(database: Database, key: bytes, title: int) -> None:
     """Erase a patron's loans of one title, and what was predicted from them."""
+    with database.read() as connection:
+        records = records_of_same_book(connection, [title])[title]
     with _scrubbing(database, key) as (connection, patron):
-        until = _erasure_time(
-            connection, patron, (loans.c.patron == patron.number) & (loans.c.title == title)
-        )
-        for table in (loans, events):
-            connection.execute(
-                delete(table).where(table.c.patron == patron.number, table.c.title == title)
-            )
-        connection.execute(delete(predictions).where(predictions.c.patron == patron.number))
-        mark = forgetting_mark(database, patron.number, title)
-        insert = database.upsert(forgotten).values(patron=patron.number, mark=mark, until=until)
+        own = loans.c.patron == patron.number
+        times = connection.scalars(select(loans.c.at).where(own, loans.c.title == title)).all()
+        # A record that was renumbered can leave the same loan under both numbers.
+        erased = own & loans.c.title.in_(records) & loans.c.at.in_(times)
+        until = _erasure_time(connection, patron, erased)
+        connection.execute(delete(loans).where(erased))
         connection.execute(
-            insert.on_conflict_do_update(index_elements=["patron", "mark"], set_={"until": until})
+            delete(events).where(events.c.patron == patron.number, events.c.title.in_(records))
         )
+        connection.execute(delete(predictions).where(predictions.c.patron == patron.number))
+        mark_forgotten(database, connection, patron.number, title, until, times)
 
 
 def resume(database: Database, key: bytes, *, opt_in: bool) -> None:
@@ -130,28 +133,23 @@ def resume(database: Database, key: bytes, *, opt_in: bool) -> None:
 
 def enforce_retention(database: Database) -> None:
     """Remove what is past its time and, under opt-in, all about patrons who are not listed."""
-    settings = database.settings
+    policy = database.policy
     with database.write() as connection:
-        if settings.retention_days or settings.opt_in:
+        if policy.retention_days or policy.opt_in:
             database.lock(connection, "erasure")  # before any row, as an erasure takes it
-        connection.execute(delete(events).where(events.c.at < now() - settings.event_days * DAY))
-        if settings.retention_days:
-            oldest = now() - settings.retention_days * DAY
-            undated = loans.c.at == UNDATED
-            expired = (~undated & (loans.c.at < oldest)) | (
-                undated & (loans.c.arrival < oldest * 1_000)
-            )
+        connection.execute(delete(events).where(events.c.at < now() - policy.event_days * DAY))
+        if policy.retention_days:
+            oldest = now() - policy.retention_days * DAY
+            undated = (loans.c.at == UNDATED) & (loans.c.arrival < oldest * 1_000)
+            expired = undated | ((loans.c.at != UNDATED) & (loans.c.at < oldest))
             affected = patrons.c.number.in_(select(loans.c.patron).where(expired))
             _scrub(connection, affected, (predictions,))
+            pairs = connection.execute(select(loans.c.patron, loans.c.title).where(undated))
+            mark_expired(database, connection, pairs)
             connection.execute(delete(loans).where(expired))
             connection.execute(delete(events).where(events.c.at < oldest))
-        if settings.opt_in:
-            nobody_listed = ~exists().where(patrons.c.consent)
-            if connection.scalar(select(exists(select(loans)) & nobody_listed)):
-                raise SettingsError(
-                    "With opt_in every loan would be deleted, since no patron has opted in. "
-                    "Turn it off, list those who consent, and turn it on again."
-                )
+        if policy.opt_in:
+            refuse_opt_in_of_nobody(connection)
             _scrub(connection, patrons.c.consent.is_(None), _PERSONAL)
     database.flush_erased()
 
@@ -180,7 +178,7 @@ def _scrub(connection: Connection, whom: ColumnElement[bool], tables: tuple[Any,
 
 
 def _erasure_time(connection: Connection, patron: Patron, erased: ColumnElement[bool]) -> int:
-    """Exports in local time can date a loan some hours after our clock."""
+    """A loan may be dated after our clock, if its system's clock or zone is another."""
     newest = connection.scalar(select(func.max(loans.c.at)).where(erased))
     return max(now(), newest or 0, patron.erased_at or 0)
 

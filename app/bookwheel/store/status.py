@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import func, select
+from sqlalchemy import Connection, func, select
 
 from bookwheel.store.database import Database
 from bookwheel.store.slots import LIVE, Published, read_slots
@@ -31,6 +31,14 @@ def read_status(database: Database) -> dict[str, Any]:
             "model": _described(slots[LIVE]) if LIVE in slots else None,
             "models": [_described(model) for slot, model in sorted(slots.items()) if slot != LIVE],
         }
+
+
+def newest_loan(connection: Connection, crowd: int) -> int:
+    """The last time since which so many different patrons have borrowed, or UNDATED."""
+    newest = func.max(loans.c.at)
+    query = select(newest).group_by(loans.c.patron).order_by(newest.desc())
+    time: int | None = connection.scalar(query.offset(crowd - 1).limit(1))
+    return UNDATED if time is None else time
 
 
 def _described(model: Published) -> dict[str, Any]:

@@ -64,6 +64,7 @@ titles = Table(
     Column("work_id", Text),
     _required("hidden", Boolean),
     _required("listed", Boolean),  # false once a full export lacks it, and until one has it again
+    Column("posted_at", BigInteger),  # when the API last set or withdrew it
 )
 
 copies = Table(
@@ -107,8 +108,8 @@ forgotten = Table(
     "forgotten",
     metadata,
     _key("patron", Integer),
-    _key("mark", LargeBinary),  # a keyed hash of patron and title
-    _required("until", BigInteger),
+    _key("mark", LargeBinary),  # see forgetting.py
+    _required("until", BigInteger),  # UNDATED unless the patron asked to forget this title
 )
 
 dismissals = Table("dismissals", metadata, _key("patron", Integer), _key("title", Integer))
@@ -117,7 +118,7 @@ events = Table(
     "events",
     metadata,
     _key("patron", Integer),
-    _key("day", Integer),
+    _key("day", Integer),  # in the library's zone
     _key("type", Text),
     _key("title", Integer),
     _key("row_type", Text),

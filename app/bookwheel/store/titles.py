@@ -1,17 +1,19 @@
 """Catalog records."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Select, case, func, select, true, update
+from sqlalchemy import ColumnElement, Connection, Select, and_, case, func, select, true, update
 
 from bookwheel.engine.works import work_key
 from bookwheel.store.database import Database, batches
-from bookwheel.store.merging import merge_rows
+from bookwheel.store.merging import NO_ROW, merge_rows
 from bookwheel.store.tables import copies, titles
-from bookwheel.terms import Title
+from bookwheel.terms import Title, now
 
 _ALL = true()
+_WORDING = ("author", "series_number", "medium")
 
 
 def save_titles(
@@ -19,6 +21,7 @@ def save_titles(
     connection: Connection,
     records: Sequence[Title],
     numbers: dict[str, int] | None = None,
+    spared: ColumnElement[bool] = NO_ROW,
 ) -> int:
     """Add or replace titles, each id at most once. Returns how many changed.
 
@@ -31,7 +34,19 @@ def save_titles(
     for record in records:
         if record.id not in numbers:
             last = numbers[record.id] = last + 1
-    return merge_rows(database, connection, titles, (_row(numbers[r.id], r) for r in records))
+    rows = (_row(numbers[record.id], record) for record in records)
+    return merge_rows(database, connection, titles, rows, untouched=["posted_at"], spared=spared)
+
+
+def mark_posted(connection: Connection, title_id: str) -> None:
+    """Note that a title came through the API just now, which an older export cannot know."""
+    connection.execute(update(titles).where(titles.c.id == title_id).values(posted_at=now()))
+
+
+def posted_since(time: int, *, hidden_only: bool) -> ColumnElement[bool]:
+    """Which titles an export of this time must leave as they are."""
+    later = func.coalesce(titles.c.posted_at, 0) > max(time, 0)
+    return later & titles.c.hidden if hidden_only else later
 
 
 def last_title_number(connection: Connection) -> int:
@@ -44,8 +59,8 @@ def unlist_titles(connection: Connection, title_ids: Iterable[str]) -> None:
         connection.execute(gone.values(hidden=True, listed=False))
 
 
-def listed_ids(connection: Connection) -> set[str]:
-    return set(connection.scalars(select(titles.c.id).where(titles.c.listed)))
+def listed_ids(connection: Connection, which: ColumnElement[bool] = _ALL) -> set[str]:
+    return set(connection.scalars(select(titles.c.id).where(titles.c.listed, which)))
 
 
 def listed_titles(connection: Connection, title_ids: Iterable[str]) -> dict[str, Title]:
@@ -102,6 +117,21 @@ def title_ids(connection: Connection, numbers: Sequence[int]) -> list[str]:
     return [ids[number] for number in numbers]
 
 
+def records_of_same_book(connection: Connection, numbers: Iterable[int]) -> dict[int, set[int]]:
+    """For each title, itself and all others of its work or that read the same, hidden or not."""
+    found: dict[int, set[int]] = defaultdict(set)
+    other = titles.alias()
+    wording = (other.c.title == titles.c.title) & and_(
+        *(other.c[name].is_not_distinct_from(titles.c[name]) for name in _WORDING)
+    )
+    for batch in batches(numbers):
+        for alike in (other.c.work_key == titles.c.work_key, wording):
+            pairs = select(titles.c.number, other.c.number).where(titles.c.number.in_(batch), alike)
+            for number, same in connection.execute(pairs):
+                found[number].add(same)
+    return found
+
+
 def find_title(connection: Connection, title_id: str) -> Title | None:
     number = title_numbers(connection, [title_id]).get(title_id, 0)
     query = with_copies(copies.c.title == number).where(titles.c.number == number)
@@ -123,7 +153,7 @@ def _row(number: int, title: Title) -> tuple[Any, ...]:
         "subjects": "\n".join(title.subjects),
         "added": title.added and title.added.isoformat(),
     }
-    return (number, work_key(title), *flat.values(), True)
+    return (number, work_key(title), *flat.values(), True, None)
 
 
 def _title(row: Sequence[Any]) -> tuple[int, Title]:

@@ -27,7 +27,9 @@ class LoanData:
     histograms: list[Histogram]
 
 
-def describe(data: Dataset, split: Split, testable: int, held_out: HeldOut) -> LoanData:
+def describe(
+    data: Dataset, split: Split, today: date, testable: int, held_out: HeldOut
+) -> LoanData:
     catalog, works = data.catalog, data.collection.circulation.popular
     having: dict[str, int | np.intp] = {
         "author": np.count_nonzero(catalog.author[works]),
@@ -41,7 +43,7 @@ def describe(data: Dataset, split: Split, testable: int, held_out: HeldOut) -> L
     by_work = np.bincount(catalog.works_of(split.train.title))
     return LoanData(
         split=split.description,
-        today=split.today,
+        today=today,
         works=len(works),
         patrons=int(np.count_nonzero(by_patron)),
         training_loans=len(split.train),

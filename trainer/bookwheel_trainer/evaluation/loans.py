@@ -12,19 +12,18 @@ from threadpoolctl import threadpool_limits
 
 from bookwheel.engine.arms import Trials
 from bookwheel.engine.arrays import NOTHING, Array
-from bookwheel.engine.catalog import Catalog, day_number
+from bookwheel.engine.catalog import Catalog
 from bookwheel.engine.circulation import Collection, Loans
 from bookwheel.engine.curation import Curation
 from bookwheel.engine.presets import PRESETS
 from bookwheel.errors import InvalidInputError, TrainingError
 from bookwheel.ingest import held_out as files
 from bookwheel.progress import Progress
-from bookwheel.settings import Settings
 from bookwheel.store.collection import read_catalog, read_loans
 from bookwheel.store.database import Database
 from bookwheel.store.documents import read_document
 from bookwheel.store.patrons import find_patrons
-from bookwheel.terms import PresetName
+from bookwheel.terms import PresetName, day_number
 from bookwheel_trainer.dataset import Dataset, borrows_between
 from bookwheel_trainer.evaluation import findings, splits
 from bookwheel_trainer.evaluation.carousels import Figures, measure_pages, plan_pages
@@ -97,7 +96,8 @@ def study_loans(
             f"Evaluating needs at least {least} patron{'s' * (least > 1)} with {split.needs}, and "
             f"there are {len(held_out.patrons)}. Import more; hundreds give firm figures."
         )
-    data = _training_data(catalog, split, settings)
+    today = split.today(database.policy.zone)
+    data = _training_data(database, catalog, split)
     withdrawn = _yet_to_come(data, split.cut) if split.cut else NOTHING
 
     ours = contenders(names)[0]
@@ -109,7 +109,7 @@ def study_loans(
         model = Served.of(
             fitted,
             held_out.patrons,
-            split.today,
+            today,
             predictions=max(rules.predictions, _PAPER.predictions),
             curation=curation,
             withdrawn=withdrawn,
@@ -133,7 +133,7 @@ def study_loans(
         score_lists(served["random"], _BLIND, sample),
     )
     return LoanStudy(
-        describe(data, split, len(testable.patrons), held_out),
+        describe(data, split, today, len(testable.patrons), held_out),
         Scoreboard.of(names, scores, "ndcg@10"),
         Carousels(ours, preset_name, len(sample.patrons), own),
         Carousels(papers, "paper", len(hundred.patrons), as_published),
@@ -167,7 +167,7 @@ def _split(database: Database, loans: Loans, design: Design) -> Split:
         return splits.given(loans, read_test(database, design.test))
     match design.split:
         case "time":
-            return splits.at_cut(loans, design.cut)
+            return splits.at_cut(loans, design.cut, database.policy.zone)
         case "random":
             return splits.at_random(loans)
         case "hundred":
@@ -189,9 +189,10 @@ def read_test(database: Database, path: Path) -> Loans:
     )
 
 
-def _training_data(catalog: Catalog, split: Split, settings: Settings) -> Dataset:
+def _training_data(database: Database, catalog: Catalog, split: Split) -> Dataset:
+    collection = Collection.of(catalog, split.train, database.policy.zone)
     try:
-        return Dataset.of(Collection.of(catalog, split.train), split.train, settings)
+        return Dataset.of(collection, split.train, database.settings)
     except TrainingError as error:
         raise TrainingError(f"Too few loans remain after the split. {error}") from None
 

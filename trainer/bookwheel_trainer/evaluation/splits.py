@@ -1,7 +1,7 @@
 """Ways to set loans aside, so that a model can be asked to predict them."""
 
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, tzinfo
 from functools import cache
 from typing import NamedTuple, Self
 
@@ -11,7 +11,7 @@ from bookwheel.engine.arrays import Array, Ragged, among, distinct
 from bookwheel.engine.catalog import Catalog
 from bookwheel.engine.circulation import Loans
 from bookwheel.errors import InvalidInputError
-from bookwheel.terms import UNDATED, to_datetime, to_time
+from bookwheel.terms import UNDATED, day_of, midnight, now
 from bookwheel_trainer.dataset import newest_loans
 
 _LEAST_LOANS, _MOST_HELD_OUT = 5, 5
@@ -32,10 +32,9 @@ class Split:
     def by(cls, loans: Loans, held_out: Array, description: str, needs: str) -> Self:
         return cls(loans.where(~held_out), loans.where(held_out), description, needs)
 
-    @property
-    def today(self) -> date:
-        newest = to_datetime(int(self.train.at.max(initial=UNDATED)))
-        return self.cut or (newest or datetime.now(UTC)).date()
+    def today(self, zone: tzinfo = UTC) -> date:
+        newest = int(self.train.at.max(initial=UNDATED))
+        return self.cut or day_of(now() if newest == UNDATED else newest, zone)
 
 
 class HeldOut(NamedTuple):
@@ -69,14 +68,13 @@ def newest(loans: Loans) -> Split:
     )
 
 
-def at_cut(loans: Loans, cut: date | None = None) -> Split:
+def at_cut(loans: Loans, cut: date | None = None, zone: tzinfo = UTC) -> Split:
     """By default on the day that leaves a tenth of the loans. Undated loans are training."""
     times = loans.at[loans.at != UNDATED]
-    moment = to_datetime(int(times[int(_BEFORE_CUT * len(times))])) if len(times) else None
-    if not moment:
+    if not len(times):
         raise InvalidInputError("A cut in time needs loans with dates. Use --split newest.")
-    cut = cut or moment.date()
-    later = loans.at >= to_time(datetime.combine(cut, time()))
+    cut = cut or day_of(int(times[int(_BEFORE_CUT * len(times))]), zone)
+    later = loans.at >= midnight(cut, zone)
     description, needs = f"All loans from {cut} on", f"loans both before and from {cut}"
     return Split(loans.where(~later), loans.where(later), description, needs, cut)
 

@@ -30,7 +30,7 @@ class Status(BaseModel):
     copies: int
     loans: int | None
     patrons: int | None
-    newest_loan: date | None
+    newest_loan: date | None = Field(description="Five patrons have borrowed since this day began")
     imported_at: datetime | None
     model: PublishedModel | None
     models: list[PublishedModel]

@@ -1,0 +1,72 @@
+"""What was forgotten, or has expired, does not come back with an export."""
+
+import pytest
+
+from bookwheel.service.records import forget_loan
+from bookwheel.store import rights
+from bookwheel.store.opening import open_database
+from bookwheel.terms import DAY, now
+
+TITLES = "title_id,title,author\n"
+LOANS = "user_id,title_id,loaned_at\n"
+
+
+def forget(library, title_id):
+    forget_loan(library.database, library.database.secret.patron_key("ann"), title_id)
+
+
+def held(library):
+    return sorted(title for title, _ in library.loans("ann"))
+
+
+@pytest.fixture
+def borrowed(library):
+    library.load("titles", f"{TITLES}1,Leaving,Cleo Counsel\n2,Boats,Al Sail\n3,Kites,Jo Wind\n")
+    return lambda when: library.load("loans", f"{LOANS}ann,1,{when}\nann,2,{when}\n")
+
+
+@pytest.mark.parametrize(
+    ("record", "when"),
+    [
+        ("Leaving,Cleo Counsel", "2024-05-01"),
+        ("Leaving: a memoir,Counsel Cleo", ""),
+        ("On leaving and staying,", "2024-05-01"),
+    ],
+    ids=["renumbered", "undated, in another edition", "merged into an unlike record"],
+)
+def test_a_forgotten_loan_does_not_return_under_another_record(library, borrowed, record, when):
+    borrowed(when)
+    forget(library, "1")
+    library.load("titles", f"{TITLES}9,{record}\n")
+    report = library.load("loans", f"{LOANS}ann,9,{when}\nann,2,{when}\n", replace=True)
+    assert (held(library), report.withheld) == (["2"], 1)
+    library.load("loans", f"{LOANS}ann,9,{now() // 10**6 + 60}\n")
+    assert held(library) == ["2", "9"], "a later loan of it counts"
+
+
+def test_other_loans_of_that_day_still_arrive(library, borrowed):
+    borrowed("2024-05-01")
+    forget(library, "1")
+    library.load("loans", LOANS + "".join(f"ann,{n},2024-05-01\n" for n in (1, 2, 3)))
+    assert held(library) == ["2", "3"]
+    key = library.database.secret.patron_key("ann")
+    assert rights.export(library.database, key).forgotten_titles == 1
+
+
+def test_forgetting_finds_the_same_loan_under_its_former_number(library, borrowed):
+    borrowed("2024-05-01")
+    library.load("titles", f"{TITLES}9,Leaving,Cleo Counsel\n")
+    library.load("loans", f"{LOANS}ann,9,2024-05-01\n")
+    forget(library, "9")
+    assert held(library) == ["2"]
+
+
+def test_undated_loans_that_expired_do_not_return(library, borrowed, monkeypatch):
+    borrowed("")
+    monkeypatch.setattr(rights, "now", lambda: now() + 31 * DAY)
+    settings = library.database.settings.model_copy(update={"retention_days": 30})
+    with open_database(settings) as strict:
+        rights.enforce_retention(strict)
+    assert held(library) == []
+    library.load("loans", f"{LOANS}ann,1,\nann,2,\nann,3,\n")
+    assert held(library) == ["3"]
