@@ -40,6 +40,10 @@ class UnavailableError(BookwheelError):
     status = 503
 
 
+class BusyError(UnavailableError):
+    """Another transaction holds a lock. Nothing was changed, so trying again is safe."""
+
+
 class SettingsError(BookwheelError):
     pass
 

@@ -41,7 +41,7 @@ def test_a_work_borrowed_before_is_no_target():
 
 
 def test_today_is_the_newest_training_loan():
-    assert splits.newest(borrowed(range(1, 11))[1]).today == TODAY - timedelta(3)
+    assert splits.newest(borrowed(range(1, 11))[1]).today() == TODAY - timedelta(3)
 
 
 def test_one_cut_holds_for_everybody():

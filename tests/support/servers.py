@@ -133,6 +133,29 @@ class Postgres(_Server):
         return self.url(name)
 
 
+class PgBouncer(_Server):
+    """In transaction mode, with fewer connections to Postgres than it has clients."""
+
+    stop_signal = signal.SIGTERM
+    program = shutil.which("pgbouncer", path=f"{os.environ['PATH']}:/usr/sbin")
+
+    def __init__(self, postgres):
+        super().__init__()
+        self.user = postgres.user  # it refuses root too
+        self.url = f"postgresql://bookwheel@127.0.0.1:{self.port}/postgres"
+        self.folder.chmod(0o755)
+        (self.folder / "pgbouncer.ini").write_text(
+            f"[databases]\npostgres = host=127.0.0.1 port={postgres.port} user=bookwheel\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {self.port}\nunix_socket_dir =\n"
+            "auth_type = any\npool_mode = transaction\ndefault_pool_size = 5\n"
+            "server_round_robin = 1\n"
+        )
+
+    def start(self):
+        self.process = self._launch(self.program, "pgbouncer.ini")
+        wait_until(lambda: not psycopg.connect(self.url).close(), errors=psycopg.OperationalError)
+
+
 class Redis(_Server):
     stop_signal = signal.SIGTERM
 

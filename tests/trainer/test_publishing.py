@@ -6,8 +6,10 @@ from threading import Barrier
 import pytest
 from sqlalchemy import func, select, update
 
+from bookwheel.engine.arms import Arm, Design
 from bookwheel.errors import ConflictError, TrainingError
 from bookwheel.progress import silent
+from bookwheel.service import experiments
 from bookwheel.store import tables
 from bookwheel.store.opening import open_database
 from bookwheel.store.rights import export
@@ -17,7 +19,7 @@ from bookwheel_trainer.models import softmax
 from bookwheel_trainer.training import train_and_publish
 from tests.support.library import stock, town_loans, town_titles
 from tests.support.pages import page
-from tests.support.running import environment
+from tests.support.running import bookwheel, environment
 from tests.support.servers import free_port
 
 FAN = "mystery-fan-0"
@@ -53,11 +55,60 @@ def test_rolling_back_restores_the_pages_and_older_models_are_removed(town, api)
     before = page(api, FAN)
     train_and_publish(town, "random", silent)
     assert page(api, FAN) != before
-    assert roll_back(town) == previous
+    assert roll_back(town).live == previous
     assert page(api, FAN) == before
     with town.read() as connection:
         assert connection.scalar(select(func.count(tables.predictions.c.model.distinct()))) == 2
         assert connection.scalar(select(func.count(tables.arrays.c.bundle.distinct()))) == 3
+
+
+def start_experiment(database, *models):
+    arms = [Arm(name=f"arm {n}", model=model) for n, model in enumerate(models)]
+    experiments.start(database, Design(name="trial", arms=arms))
+
+
+def test_a_rollback_reaches_the_arms_of_an_experiment(town, api):
+    def pages():
+        return [page(api, f"mystery-fan-{n}") for n in range(16)]
+
+    for name in ("ubcf", "ibcf"):
+        train_and_publish(town, name, silent)
+    start_experiment(town, "ibcf", "ubcf")
+    with pytest.raises(ConflictError, match="experiments stop"):
+        roll_back(town)
+    stock(town, [], [(f"odd-{n}", f"mystery-{k}", 1) for n in range(9) for k in range(40, 60)])
+    for name in ("ubcf", "ibcf"):
+        train_and_publish(town, name, silent, standby=name == "ubcf")
+    after, serving = pages(), read_status(town)["models"]
+
+    assert bookwheel(town.settings, "rollback").stderr.count("now has") == 2
+    assert all(ours != theirs for ours, theirs in zip(pages(), after, strict=True))
+    assert not {m["id"] for m in serving} & {m["id"] for m in read_status(town)["models"]}
+    roll_back(town)
+    assert pages() == after
+
+
+def test_an_experiment_does_not_bring_back_what_was_rolled_back(town):
+    [good], _ = (train_and_publish(town, "popular", silent) for _ in range(2))
+    roll_back(town)
+    start_experiment(town, "popular", "popular")
+    experiments.adopt(town, "trial", "arm 0")
+    assert live(town) == good.id
+
+
+@pytest.mark.parametrize("trained", ["popular", "ibcf"])
+def test_an_arm_adopted_during_a_run_stays(town, trained):
+    for name in ("ibcf", "popular"):
+        train_and_publish(town, name, silent)
+    start_experiment(town, "popular", "ibcf")
+
+    def adopt(step, done, total):
+        if step == "Publishing":
+            experiments.adopt(town, "trial", "arm 1")
+
+    [fresh] = train_and_publish(town, trained, adopt)
+    serving = read_status(town)["model"]
+    assert (serving["name"], serving["id"] == fresh.id) == ("ibcf", trained == "ibcf")
 
 
 def test_of_two_trainers_at_once_one_publishes(town):

@@ -6,24 +6,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bookwheel.engine.arms import Trials
 from bookwheel.engine.arrays import Array, best
 from bookwheel.engine.model import Model
 from bookwheel.errors import TrainingError
 from bookwheel.progress import Progress
 from bookwheel.store.collection import index_collection
 from bookwheel.store.database import Database
-from bookwheel.store.documents import read_document
 from bookwheel.store.patrons import Patron, read_patrons
 from bookwheel.store.publishing import publish
 from bookwheel.store.rights import enforce_retention
-from bookwheel.store.slots import Published, read_slots
+from bookwheel.store.slots import Published, read_slots, read_trials
 from bookwheel.store.state import new_token
 from bookwheel.terms import now
 from bookwheel_trainer import cluster
 from bookwheel_trainer.dataset import Dataset
 from bookwheel_trainer.models.base import Fitted
-from bookwheel_trainer.models.names import DEFAULT_MODEL, trainer_named
+from bookwheel_trainer.models.names import trainer_named
 
 
 class _Inputs(NamedTuple):
@@ -37,8 +35,9 @@ def train_and_publish(
     database: Database, name: str | None, progress: Progress, *, standby: bool = False
 ) -> list[Published]:
     """Without a name: the library's usual model, and those of a running experiment."""
-    in_use = _models_in_use(database)
-    names = [name] if name else in_use
+    with database.read() as connection:
+        trials = read_trials(connection)
+    names = [name] if name else trials.models_in_use
     trainers = {name: trainer_named(name) for name in names}
     published = []
     with cluster.joined():
@@ -59,7 +58,8 @@ def train_and_publish(
                 publishable(fitted, top_n),
                 zip(patrons, top_n, strict=True),
                 replaces=slots.get(name),
-                in_use=in_use,
+                adopted=trials.adopted,
+                standby=standby,
                 live=name == names[0] and not standby,
             )
             published.append(entry)
@@ -84,14 +84,6 @@ def publishable(fitted: Fitted, top_n: list[Array]) -> Model:
     counts = np.bincount(np.array([works[0] for works in top_n if len(works)], np.int32))
     firsts = best(counts, int(np.count_nonzero(counts))).astype(np.int32)
     return replace(model, first_choices=firsts, first_choice_counts=counts[firsts])
-
-
-def _models_in_use(database: Database) -> list[str]:
-    with database.read() as connection:
-        trials = read_document(connection, "trials", Trials)
-    usual = trials.adopted.model if trials.adopted else DEFAULT_MODEL
-    arms = trials.running.arms if trials.running else ()
-    return list(dict.fromkeys((usual, *(arm.model for arm in arms))))
 
 
 def _read(database: Database) -> _Inputs:

@@ -39,4 +39,4 @@ async def add_events(
             raise ForbiddenError("A token speaks for its own patron. Leave out user_id.")
         row_type = recommendations.row_ids.open(event.carousel, key).type if event.carousel else ""
         posted.append(PostedEvent(key, event.type, event.title_id, row_type))
-    await runtime.call(post_events, caller(request).snapshot, posted)
+    await runtime.write(post_events, caller(request).snapshot, posted)

@@ -17,9 +17,9 @@ async def liveness() -> dict[str, str]:
 
 @router.get("/readyz")
 async def readiness(request: Request) -> dict[str, str | None]:
-    """503 while the database is out of reach. Visitors' pages work even then."""
+    """503 while the database is out of reach, or its changes cannot be picked up."""
     runtime = services(request).runtime
-    await runtime.standing(None)
+    await runtime.check_ready()
     model = runtime.snapshot.usual.model
     return {"status": "ready", "model": model.id if model else None}
 

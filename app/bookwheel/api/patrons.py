@@ -57,38 +57,38 @@ async def issue_token(
 @router.get("/users/{user_id:id}/data")
 async def export_patron(request: Request, user_id: UserId) -> PatronData:
     """All that is held on a patron."""
-    data = await services(request).runtime.call(rights.export, _key(request, user_id))
+    data = await services(request).runtime.read(rights.export, _key(request, user_id))
     return PatronData.model_validate(data._asdict())
 
 
 @router.delete("/users/{user_id:id}", status_code=204)
 async def erase_patron(request: Request, user_id: UserId) -> None:
     """Erase loans, predictions, events and cached pages. Old exports do not bring them back."""
-    await services(request).runtime.call(rights.erase, _key(request, user_id))
+    await services(request).runtime.erase(rights.erase, _key(request, user_id))
 
 
 @router.delete("/users/{user_id:id}/loans/{title_id:id}", status_code=204)
 async def forget_loan(request: Request, user_id: UserId, title_id: TitleId) -> None:
     """Erase a patron's loans of one title."""
-    await services(request).runtime.call(records.forget_loan, _key(request, user_id), title_id)
+    await services(request).runtime.erase(records.forget_loan, _key(request, user_id), title_id)
 
 
 @router.put("/users/{user_id:id}/opt-out", status_code=204)
 async def opt_out(request: Request, user_id: UserId) -> None:
     """Erase, and keep nothing from now on."""
-    await services(request).runtime.call(rights.erase, _key(request, user_id), opt_out=True)
+    await services(request).runtime.erase(rights.erase, _key(request, user_id), opt_out=True)
 
 
 @router.delete("/users/{user_id:id}/opt-out", status_code=204)
 async def end_opt_out(request: Request, user_id: UserId) -> None:
     """Keep this patron's loans again, from now on."""
-    await services(request).runtime.call(rights.resume, _key(request, user_id), opt_in=False)
+    await services(request).runtime.write(rights.resume, _key(request, user_id), opt_in=False)
 
 
 @router.put("/users/{user_id:id}/opt-in", status_code=204)
 async def opt_in(request: Request, user_id: UserId) -> None:
     """List a patron. With the `opt_in` setting, only listed patrons are kept."""
-    await services(request).runtime.call(rights.resume, _key(request, user_id), opt_in=True)
+    await services(request).runtime.write(rights.resume, _key(request, user_id), opt_in=True)
 
 
 def _key(request: Request, user_id: str) -> bytes:

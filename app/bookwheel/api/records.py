@@ -83,7 +83,7 @@ async def add_loans(
         for loan in loans
     ]
     return LoanCounts(
-        **(await services(request).runtime.call(records.post_loans, posted))._asdict()
+        **(await services(request).runtime.write(records.post_loans, posted))._asdict()
     )
 
 
@@ -91,7 +91,7 @@ async def add_loans(
 async def read_title(request: Request, title_id: TitleId) -> StoredTitle:
     """A title as it is stored."""
     return StoredTitle(
-        **(await services(request).runtime.call(records.read_title, title_id))._asdict()
+        **(await services(request).runtime.read(records.read_title, title_id))._asdict()
     )
 
 
@@ -106,11 +106,11 @@ async def put_title(request: Request, title_id: TitleId, record: NewTitle) -> St
             raise ValueError(f"{name} cannot be read")
     except ValueError as error:
         raise InvalidInputError(f"The title was not stored: {error}.") from None
-    await services(request).runtime.call(records.put_title, title)
+    await services(request).runtime.write(records.put_title, title)
     return StoredTitle(**title._asdict())
 
 
 @router.delete("/titles/{title_id:id}", status_code=204)
 async def withdraw_title(request: Request, title_id: TitleId) -> None:
     """Stop showing a title. Loans of it still inform recommendations."""
-    await services(request).runtime.call(records.withdraw_title, title_id)
+    await services(request).runtime.write(records.withdraw_title, title_id)

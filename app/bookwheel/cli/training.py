@@ -56,8 +56,16 @@ def train(
 
 def rollback() -> None:
     """Go back to the previous model. Run it again to undo that."""
-    from bookwheel.store.slots import roll_back
+    from bookwheel.store.slots import Published, roll_back
 
     with database() as opened:
-        live = roll_back(opened)
-    say(f"Now serving {live.name}, trained {to_datetime(live.trained_at):%Y-%m-%d %H:%M} UTC.")
+        live, in_arms = roll_back(opened)
+
+    def named(model: Published) -> str:
+        trained = to_datetime(model.trained_at, opened.policy.zone)
+        return f"{model.name}, trained {trained:%Y-%m-%d %H:%M %Z}"
+
+    say(f"Now serving {named(live)}{', outside the experiment' if in_arms else ''}.")
+    for model, changed in in_arms:
+        outcome = "now has" if changed else "has no earlier model, and keeps"
+        say(f"Each arm that uses {model.name} {outcome} {named(model)}.")

@@ -7,6 +7,8 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from bookwheel.terms import PresetName, Strategy
 
+DEFAULT_MODEL = "blend"
+
 Name = Annotated[str, Field(pattern=r"^\w[\w .:-]{0,59}$")]
 
 
@@ -16,7 +18,7 @@ class _Values(BaseModel):
 
 class Arm(_Values):
     name: Name
-    model: Name = "blend"
+    model: Name = DEFAULT_MODEL
     preset: PresetName = "library"
     strategy: Strategy = "combined"
 
@@ -56,3 +58,14 @@ class Trials(_Values):
     @property
     def running(self) -> Experiment | None:
         return next((each for each in self.experiments if each.stopped_at is None), None)
+
+    @property
+    def models_in_arms(self) -> list[str]:
+        """The names of those that the running experiment uses."""
+        return list(dict.fromkeys(arm.model for arm in self.running.arms)) if self.running else []
+
+    @property
+    def models_in_use(self) -> list[str]:
+        """The library's usual model, then any others of the running experiment."""
+        usual = self.adopted.model if self.adopted else DEFAULT_MODEL
+        return list(dict.fromkeys((usual, *self.models_in_arms)))

@@ -13,7 +13,7 @@ from limits.strategies import FixedWindowRateLimiter
 from bookwheel.errors import ForbiddenError, RateLimitedError, UnauthorizedError, UnavailableError
 from bookwheel.service.runtime import Runtime
 from bookwheel.service.snapshot import Snapshot
-from bookwheel.store.keys import KEY_PREFIX, key_hash
+from bookwheel.store.keys import KEY_PREFIX
 from bookwheel.store.reads import Standing
 from bookwheel.terms import Audience
 
@@ -66,7 +66,7 @@ class Access:
         runtime = self._runtime
         patron_key = None if user_id is None else runtime.secret.patron_key(user_id)
         standing = await self._standing(patron_key)
-        key = runtime.snapshot.keys.get(key_hash(runtime.secret, credential))
+        key = await runtime.find_key(credential, standing)
         if not key:
             raise UnauthorizedError("This key is unknown or revoked. See `bookwheel keys`.")
         self._count(f"key {key.name}", runtime.settings.key_requests_per_minute)

@@ -10,9 +10,9 @@ from bookwheel.engine.arms import Arm, Design, Experiment, Trials
 from bookwheel.engine.results import Results, Verdict, judge
 from bookwheel.errors import ConflictError, InvalidInputError, NotFoundError
 from bookwheel.store.database import Connection, Database
-from bookwheel.store.documents import change_document, read_document
+from bookwheel.store.documents import change_document
 from bookwheel.store.engagement import count_by_arm
-from bookwheel.store.slots import LIVE, point, read_slots
+from bookwheel.store.slots import LIVE, point, read_slots, read_trials
 from bookwheel.store.state import new_token
 from bookwheel.terms import DAY, UNDATED, now, to_datetime
 
@@ -31,7 +31,7 @@ class Overview(BaseModel):
 
 def read_overview(database: Database) -> Overview:
     with database.read() as connection:
-        trials, slots = read_document(connection, "trials", Trials), read_slots(connection)
+        trials, slots = read_trials(connection), read_slots(connection)
     usual = trials.adopted or Arm(name="usual", preset=database.settings.preset)
     return Overview(
         experiments=[_summary(each, database.policy.zone) for each in reversed(trials.experiments)],
@@ -87,7 +87,7 @@ def reset(database: Database) -> None:
 
 def read_results(database: Database, name: str) -> Results:
     with database.read() as connection:
-        experiment = _named(read_document(connection, "trials", Trials), name)
+        experiment = _named(read_trials(connection), name)
         results = judge(experiment, count_by_arm(connection, name, database.policy.zone))
     days = database.policy.event_days
     days = min(days, database.policy.retention_days or days)
@@ -101,6 +101,7 @@ def read_results(database: Database, name: str) -> Results:
 
 def _change(database: Database, change: Callable[[Connection, Trials], Trials]) -> None:
     with database.write() as connection:
+        database.lock(connection, "slots")  # so that no run publishes or prunes meanwhile
         change_document(database, connection, "trials", Trials, lambda t: change(connection, t))
 
 

@@ -25,7 +25,14 @@ class Job:
         self._name, self._work = name, work
         self._task: asyncio.Task[None] | None = None
         self._resting_until = 0.0
+        self._failed = False
         self.started = time.monotonic()
+
+    @property
+    def is_stuck(self) -> bool:
+        """Whether the last run failed, or the present one has outlasted our patience."""
+        running = self._task is not None and not self._task.done()
+        return self._failed or (running and time.monotonic() >= self.started + _PATIENCE_SECONDS)
 
     def start(self) -> None:
         if (not self._task or self._task.done()) and time.monotonic() >= self._resting_until:
@@ -53,7 +60,9 @@ class Job:
     async def _logged(self) -> None:
         try:
             await self._work()
+            self._failed = False
         except Exception as error:
+            self._failed = True
             log.error("background work failed", job=self._name, error=type(error).__name__)
             self._resting_until = time.monotonic() + _REST_SECONDS
 

@@ -2,9 +2,8 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from typing import Any, TypeVar
 
 import structlog
 
@@ -12,21 +11,20 @@ from bookwheel.cache import Cache
 from bookwheel.cache.memory import MemoryCache
 from bookwheel.cache.redis import RedisCache
 from bookwheel.errors import UnavailableError
+from bookwheel.service.calls import Lane
 from bookwheel.service.jobs import Job, in_thread
 from bookwheel.service.snapshot import Arrays, load_snapshot
 from bookwheel.settings import Settings
 from bookwheel.store.collection import QUICK_TO_INDEX, index_if_stale, is_stale
 from bookwheel.store.database import Database
+from bookwheel.store.keys import Key, key_hash
 from bookwheel.store.opening import open_database
 from bookwheel.store.reads import Reads, Standing
 from bookwheel.store.rights import enforce_retention
 from bookwheel.store.state import read_state
 
-T = TypeVar("T")
-
 _POLL_SECONDS = 1.0
 _RETENTION_SECONDS = 3_600
-_LONGEST_CALL_SECONDS = 60
 
 log = structlog.get_logger()
 
@@ -35,6 +33,8 @@ class Runtime:
     def __init__(self, database: Database, cache: Cache, arrays: Arrays) -> None:
         self.database, self.settings, self.secret = database, database.settings, database.secret
         self.cache, self.reads = cache, Reads(database)
+        # With their places for waiting calls, and the jobs, these fit in the database's pool.
+        self.read, self.write, self.erase = (Lane(database, self.reads, n) for n in (5, 4, 2))
         self._arrays, self.snapshot = arrays, load_snapshot(database, arrays)
         self._reload = Job("reload", self._load)
         self._index = Job("index", self._index_and_load)
@@ -51,20 +51,17 @@ class Runtime:
         await self._fetch.ensure(lambda: self.snapshot.complete)
         return standing
 
-    async def call(self, function: Callable[..., T], *arguments: Any, **options: Any) -> T:
-        """Run `function(database, ...)` in a thread, for as long as the database is alive."""
-        await self.reads.standing(None)
-        task = asyncio.create_task(
-            in_thread(lambda: function(self.database, *arguments, **options))
-        )
-        try:
-            for _ in range(2 * _LONGEST_CALL_SECONDS):
-                if (await asyncio.wait([task], timeout=0.5))[0]:
-                    return task.result()
-                await self.reads.standing(None)
-            raise UnavailableError("The database is busy. Try again shortly.")
-        finally:
-            task.cancel()
+    async def find_key(self, credential: str, standing: Standing | None) -> Key | None:
+        """The key, unless it has been revoked, even if our snapshot has fallen behind."""
+        key = self.snapshot.keys.get(key_hash(self.secret, credential))
+        if key and standing and standing.revision != self.snapshot.state.revision:
+            return key if await self.reads.has_key(key.hash) else None
+        return key
+
+    async def check_ready(self) -> None:
+        await self.standing(None)
+        if self._reload.is_stuck:
+            raise UnavailableError("This worker cannot pick up changes. See its log.")
 
     async def watch(self) -> None:
         """Pick up changes, recover from outages and enforce retention, with or without traffic."""

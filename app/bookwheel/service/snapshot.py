@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from bookwheel.engine.arms import Arm, Experiment, Trials
+from bookwheel.engine.arms import Arm, Experiment
 from bookwheel.engine.circulation import Collection
 from bookwheel.engine.curation import Curation
 from bookwheel.engine.model import Model
@@ -16,7 +16,7 @@ from bookwheel.store.database import Database
 from bookwheel.store.documents import read_document
 from bookwheel.store.keys import Key, read_keys
 from bookwheel.store.policy import read_policy
-from bookwheel.store.slots import LIVE, Published, read_slots
+from bookwheel.store.slots import LIVE, Published, read_slots, read_trials
 from bookwheel.store.state import State, read_state
 from bookwheel.store.titles import hidden_titles
 from bookwheel.terms import Strategy
@@ -79,7 +79,7 @@ def load_snapshot(database: Database, arrays: Arrays) -> Snapshot:
         state, slots = read_state(connection), read_slots(connection)
         database.policy = read_policy(connection)
         keys = {key.hash: key for key in read_keys(connection)}
-        trials = read_document(connection, "trials", Trials)
+        trials = read_trials(connection)
         curation = read_document(connection, "curation", Curation)
         hidden = () if arrays.indexed == state.collection else hidden_titles(connection)
 

@@ -4,26 +4,37 @@ import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from contextvars import ContextVar
 from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
 import psycopg
 from filelock import FileLock
-from psycopg.errors import InsufficientPrivilege, InvalidSchemaName
+from psycopg.errors import (
+    DeadlockDetected,
+    InsufficientPrivilege,
+    InvalidSchemaName,
+    LockNotAvailable,
+)
 from sqlalchemy import URL, Column, MetaData, Table, create_engine, event, exc, func, select
 from sqlalchemy import Connection as Connection
 from sqlalchemy.dialects import postgresql, sqlite
 
-from bookwheel.errors import SettingsError, UnavailableError
+from bookwheel.errors import BusyError, SettingsError, UnavailableError
 from bookwheel.policy import Policy
 from bookwheel.secret import Secret
 from bookwheel.settings import Settings
 
 T = TypeVar("T")
 
+_SQLITE_WAIT_MILLISECONDS = 600_000
+_BRIEF_WAIT_MILLISECONDS = 200
+_lock_wait = ContextVar("lock_wait", default=0)
+"""In milliseconds; 0 for as long as it takes."""
+
 _SQLITE_PRAGMAS = (
-    "busy_timeout = 600000",
+    f"busy_timeout = {_SQLITE_WAIT_MILLISECONDS}",
     "secure_delete = ON",
     "synchronous = FULL",
     "journal_size_limit = 0",
@@ -46,7 +57,14 @@ class Database:
         self.policy = Policy()
         """Set on opening, and again when a server reloads."""
         self.flush_pending = False
-        self.engine = create_engine(url, pool_pre_ping=True, hide_parameters=True, max_overflow=15)
+        self.engine = create_engine(
+            url,
+            pool_pre_ping=True,
+            hide_parameters=True,
+            max_overflow=15,
+            # Behind a pooler, the next transaction may be on a connection that prepared nothing.
+            connect_args={"prepare_threshold": None} if self.is_postgres else {},
+        )
         if not self.is_postgres:
             event.listen(self.engine, "connect", _prepare_sqlite)
 
@@ -66,11 +84,16 @@ class Database:
     @contextmanager
     def write(self) -> Iterator[Connection]:
         """A transaction that commits if the block ends well."""
+        wait = _lock_wait.get()
         with outages(), self.engine.connect() as connection:
             if self.is_postgres:
                 # Whatever the server's default: after a lock we must see what its holder wrote.
                 connection.execution_options(isolation_level="READ COMMITTED").begin()
+                if wait:
+                    connection.exec_driver_sql(f"SET LOCAL lock_timeout = {wait}")
             else:
+                wait = wait or _SQLITE_WAIT_MILLISECONDS
+                connection.exec_driver_sql(f"PRAGMA busy_timeout = {wait}")
                 # A read that turns into a write would fail at once instead of waiting its turn.
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             yield connection
@@ -146,6 +169,16 @@ class Database:
 
 
 @contextmanager
+def impatient() -> Iterator[None]:
+    """Within it, a write waits only a moment for a lock, and then raises `BusyError`."""
+    token = _lock_wait.set(_BRIEF_WAIT_MILLISECONDS)
+    try:
+        yield
+    finally:
+        _lock_wait.reset(token)
+
+
+@contextmanager
 def outages() -> Iterator[None]:
     """Name only the kind of failure: the drivers' messages can hold row values."""
     try:
@@ -153,6 +186,8 @@ def outages() -> Iterator[None]:
     except _OUTAGES as error:
         cause = getattr(error, "orig", None) or error
         kind = getattr(cause, "sqlite_errorname", type(cause).__name__)
+        if isinstance(cause, LockNotAvailable | DeadlockDetected) or "SQLITE_BUSY" in kind:
+            raise BusyError("The database is busy, as during an import. Try again.") from None
         raise UnavailableError(
             f"The database failed ({kind}). Check that it is running, that it has disk space, "
             "and that BOOKWHEEL_DATABASE_URL is right."

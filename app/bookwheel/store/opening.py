@@ -4,17 +4,16 @@ import os
 import secrets
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock
-from psycopg.errors import LockNotAvailable
 from sqlalchemy import URL, Connection, exc, insert, inspect, make_url, select, text
 
-from bookwheel.errors import SettingsError
+from bookwheel.errors import BusyError, SettingsError
 from bookwheel.secret import Secret
 from bookwheel.settings import Settings
-from bookwheel.store.database import Database, outages
+from bookwheel.store.database import Database, impatient, outages
 from bookwheel.store.policy import PolicyUse, settle_policy
 from bookwheel.store.state import new_token
 from bookwheel.store.tables import state
@@ -28,7 +27,6 @@ _POSTGRES_OPTIONS = {
     "keepalives_interval": "10",
     "keepalives_count": "3",
 }
-_LOCK_WAIT_MILLISECONDS = 200
 
 
 @contextmanager
@@ -99,22 +97,15 @@ def _upgraded(database: Database) -> bool:
     """Gives way to a table's users: while it waits for one, all readers queue up behind it."""
     from bookwheel_migrations.upgrade import upgrade  # Alembic is slow to load
 
-    with database.write() as connection:
-        if database.is_postgres:
-            connection.exec_driver_sql(f"SET LOCAL lock_timeout = {_LOCK_WAIT_MILLISECONDS}")
+    with suppress(BusyError), impatient(), database.write() as connection:
         _revision(connection)  # a later release may have had its turn first
-        try:
-            upgrade(connection)
-        except exc.OperationalError as error:
-            if not isinstance(error.orig, LockNotAvailable):
-                raise
-            connection.rollback()
-            return False
+        upgrade(connection)
         if not connection.scalar(select(state.c.revision)):
             first = {"revision": new_token(), "collection": new_token()}
             check = database.secret.derive("check")
             connection.execute(insert(state).values(secret_check=check, **first))
-    return True
+    with database.read() as connection:
+        return _revision(connection) == REVISIONS[-1]
 
 
 def _revision(connection: Connection) -> str | None:

@@ -1,16 +1,17 @@
 """Publish a model and its predictions, all at once or not at all."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 
 from sqlalchemy import Connection, delete, exists, insert, select, union
 
+from bookwheel.engine.arms import Arm, Trials
 from bookwheel.engine.arrays import Array
 from bookwheel.engine.model import Model
 from bookwheel.errors import ConflictError
 from bookwheel.store.bundles import delete_bundles, save_bundle
 from bookwheel.store.database import Database
 from bookwheel.store.patrons import Patron
-from bookwheel.store.slots import LIVE, Published, point, read_slots
+from bookwheel.store.slots import LIVE, Published, point, read_slots, read_trials
 from bookwheel.store.state import announce
 from bookwheel.store.tables import models, patrons, predictions, slots
 from bookwheel.terms import DAY, now
@@ -26,9 +27,13 @@ def publish(
     *,
     replaces: Published | None,
     live: bool,
-    in_use: Collection[str] = (),
+    standby: bool = False,
+    adopted: Arm | None = None,
 ) -> None:
-    """`top_n` has each patron as they were before their loans were read for training."""
+    """`top_n` has each patron as they were before their loans were read for training.
+
+    `replaces` and `adopted` are of that moment too. An arm adopted since decides what goes live.
+    """
     rows = (
         (patron.number, entry.id, patron.stamp, patron.scrubs, works.astype("<i4").tobytes())
         for patron, works in top_n
@@ -42,28 +47,33 @@ def publish(
         database.lock(connection, "slots")
         if read_slots(connection).get(entry.name) != replaces:
             raise ConflictError(
-                f"Another run published {entry.name} first, so this one was dropped."
+                f"Another run or a rollback changed {entry.name} first, so this run was dropped."
             )
         scrubbed = exists().where(
             patrons.c.number == predictions.c.patron, patrons.c.scrubs != predictions.c.scrubs
         )
         connection.execute(delete(predictions).where(predictions.c.model == entry.id, scrubbed))
+        trials = read_trials(connection)
+        if trials.adopted and trials.adopted != adopted:
+            live = entry.name == trials.adopted.model and not standby
         for slot in (entry.name, LIVE) if live else (entry.name,):
             point(database, connection, slot, entry.id)
-        _prune(connection, in_use)
+        _prune(connection, trials)
         announce(connection)
 
 
-def _prune(connection: Connection, in_use: Collection[str]) -> None:
-    """Keep each slot's model, and the one that a rollback would return to.
+def _prune(connection: Connection, trials: Trials) -> None:
+    """Keep each slot's model, and those that a rollback would return to.
 
     A model that nothing uses or retrains would carry the influence of erased loans for good.
     """
+    serving = [LIVE, *trials.models_in_arms]
+    in_use = [LIVE, *trials.models_in_use]
     old = select(models.c.id).where(models.c.trained_at < now() - _STANDBY_DAYS * DAY)
-    connection.execute(
-        delete(slots).where(slots.c.model.in_(old), slots.c.name.not_in([LIVE, *in_use]))
+    connection.execute(delete(slots).where(slots.c.model.in_(old), slots.c.name.not_in(in_use)))
+    previous = select(slots.c.previous).where(
+        slots.c.name.in_(serving), slots.c.previous.is_not(None)
     )
-    previous = select(slots.c.previous).where(slots.c.name == LIVE, slots.c.previous.is_not(None))
     unused = models.c.id.not_in(union(select(slots.c.model), previous))
     if dropped := connection.scalars(delete(models).where(unused).returning(models.c.id)).all():
         connection.execute(delete(predictions).where(predictions.c.model.in_(dropped)))

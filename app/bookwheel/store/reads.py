@@ -1,4 +1,4 @@
-"""The two queries that serve pages. They go straight to the driver, which doubles throughput."""
+"""The queries that serve pages. They go straight to the driver, which doubles throughput."""
 
 import asyncio
 import os
@@ -57,6 +57,9 @@ class Reads:
         *_, stamp, works = rows[-1]
         return Reader(loans, dismissed, np.frombuffer(works, "<i4"), stamp != standing.stamp)
 
+    async def has_key(self, key_hash: bytes) -> bool:
+        return bool(await self._fetch("SELECT 1 FROM keys WHERE hash = %s", (key_hash,), False))
+
     async def close(self) -> None:
         await self._source.close()
 
@@ -102,16 +105,28 @@ class _Postgres:
                 return await self._run(self._idle.pop(), query, values, deadline)
         async with asyncio.timeout_at(deadline):
             connection = await psycopg.AsyncConnection.connect(**self._options, autocommit=True)
-        return await self._run(connection.cursor(binary=True), query, values, deadline)
+        # Preparing spares each query its planning. But a pooler such as PgBouncer, which
+        # announces a process id of its own, may run the next query in another process.
+        connection.prepare_threshold, cursor = None, connection.cursor(binary=True)
+        [(process,)] = await self._run(cursor, "SELECT pg_backend_pid()", (), deadline, keep=False)
+        if process == connection.info.backend_pid:
+            connection.prepare_threshold = 0
+        return await self._run(cursor, query, values, deadline)
 
     async def _run(
-        self, cursor: psycopg.AsyncCursor[Any], query: str, values: Sequence[Any], deadline: float
+        self,
+        cursor: psycopg.AsyncCursor[Any],
+        query: str,
+        values: Sequence[Any],
+        deadline: float,
+        *,
+        keep: bool = True,
     ) -> list[Any]:
         # Cancelling would wait for the frozen server to confirm, so hang up instead.
         loop = asyncio.get_running_loop()
         alarm = loop.call_at(deadline, _hang_up, cursor.connection)
         try:
-            await cursor.execute(query, values, prepare=True)
+            await cursor.execute(query, values)
             rows = await cursor.fetchall()
         except BaseException as error:
             await cursor.connection.close()
@@ -120,7 +135,8 @@ class _Postgres:
             raise
         finally:
             alarm.cancel()
-        self._idle.append(cursor)
+        if keep:
+            self._idle.append(cursor)
         return rows
 
     async def close(self) -> None:

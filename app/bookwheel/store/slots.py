@@ -4,8 +4,10 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, select, update
 
+from bookwheel.engine.arms import Trials
 from bookwheel.errors import ConflictError
 from bookwheel.store.database import Database
+from bookwheel.store.documents import read_document
 from bookwheel.store.state import announce
 from bookwheel.store.tables import models, slots
 
@@ -17,6 +19,12 @@ class Published(NamedTuple):
     name: str
     trained_at: int
     report: dict[str, Any]
+
+
+class Rollback(NamedTuple):
+    live: Published
+    in_arms: list[tuple[Published, bool]]
+    """The models of a running experiment, and whether each had an earlier one."""
 
 
 def read_slots(connection: Connection) -> dict[str, Published]:
@@ -36,14 +44,28 @@ def point(database: Database, connection: Connection, slot: str, model: str) -> 
     )
 
 
-def roll_back(database: Database) -> Published:
-    """Swap the live model with the one before it."""
-    swap = update(slots).where(slots.c.name == LIVE, slots.c.previous.is_not(None))
+def read_trials(connection: Connection) -> Trials:
+    return read_document(connection, "trials", Trials)
+
+
+def roll_back(database: Database) -> Rollback:
+    """Swap the live model, and those of a running experiment's arms, with the ones before."""
     with database.write() as connection:
         database.lock(connection, "slots")
-        if not connection.execute(
-            swap.values(model=slots.c.previous, previous=slots.c.model)
-        ).rowcount:
+        in_arms = read_trials(connection).models_in_arms
+        kept = select(slots).where(slots.c.previous.in_(select(models.c.id)))
+        pairs = {name: (model, previous) for name, model, previous in connection.execute(kept)}
+        if LIVE not in pairs:
             raise ConflictError("There is no earlier model to go back to. Run `bookwheel train`.")
+        if in_arms and pairs.keys().isdisjoint(in_arms):
+            raise ConflictError(
+                "Patrons get the models of the running experiment, which have no earlier ones. "
+                "Stop it with `bookwheel experiments stop`, then roll back."
+            )
+        # The live model's own slot goes along, or a later experiment would bring it back.
+        swapped = [name for name, pair in pairs.items() if pair == pairs[LIVE] or name in in_arms]
+        swap = update(slots).where(slots.c.name.in_(swapped))
+        connection.execute(swap.values(model=slots.c.previous, previous=slots.c.model))
         announce(connection)
-        return read_slots(connection)[LIVE]
+        serving = read_slots(connection)
+        return Rollback(serving[LIVE], [(serving[name], name in swapped) for name in in_arms])

@@ -10,7 +10,6 @@ from typing import NamedTuple
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from bookwheel.engine.arms import Trials
 from bookwheel.engine.arrays import NOTHING, Array
 from bookwheel.engine.catalog import Catalog
 from bookwheel.engine.circulation import Collection, Loans
@@ -23,6 +22,7 @@ from bookwheel.store.collection import read_catalog, read_loans
 from bookwheel.store.database import Database
 from bookwheel.store.documents import read_document
 from bookwheel.store.patrons import find_patrons
+from bookwheel.store.slots import read_trials
 from bookwheel.terms import PresetName, day_number
 from bookwheel_trainer.dataset import Dataset, borrows_between
 from bookwheel_trainer.evaluation import findings, splits
@@ -85,7 +85,7 @@ def study_loans(
     with database.read() as connection:
         catalog, loans = read_catalog(connection), read_loans(database, connection)
         curation = read_document(connection, "curation", Curation)
-        adopted = read_document(connection, "trials", Trials).adopted
+        adopted = read_trials(connection).adopted
     preset_name = adopted.preset if adopted else settings.preset
     preset = settings.arm_preset(preset_name) if adopted else settings.page_preset()
     split = _split(database, loans, design)

@@ -6,8 +6,6 @@ from bookwheel_trainer.models.baselines import Popular, Random
 from bookwheel_trainer.models.neighbors import Neighborhood
 from bookwheel_trainer.models.raters import voting_named
 
-DEFAULT_MODEL = "blend"
-
 
 def trainer_named(name: str) -> Trainer:
     match name:

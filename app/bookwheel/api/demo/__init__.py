@@ -64,7 +64,7 @@ async def list_loans(request: Request, reader: str) -> list[dict[str, Any]]:
 @router.put("/demo/readers/{reader:id}/loans/{title_id:id}", status_code=204)
 async def borrow(request: Request, reader: str, title_id: str) -> None:
     loan = PostedLoan(_known(request, reader), title_id, at=None)
-    await services(request).runtime.call(post_loans, [loan])
+    await services(request).runtime.write(post_loans, [loan])
 
 
 @router.get("/demo/titles/{title_id:id}")

@@ -46,7 +46,7 @@ async def read_curation(request: Request) -> Curated:
         indexed = filter(None, map(catalog.number, title_ids(curation)))
         return Curated(**dict(curation), titles=[NamedTitle.of(catalog, n) for n in indexed])
 
-    return await services(request).runtime.call(read)
+    return await services(request).runtime.read(read)
 
 
 @router.patch("/staff/curation", status_code=204)
@@ -56,7 +56,7 @@ async def edit_curation(request: Request, edit: Edit) -> None:
     To change an entry, remove it as you read it and add the new one. If someone else has
     changed it since, the answer is 409 and nothing is saved.
     """
-    await services(request).runtime.call(staff.edit_curation, edit)
+    await services(request).runtime.write(staff.edit_curation, edit)
 
 
 @router.get("/staff/titles")

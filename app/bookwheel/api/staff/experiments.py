@@ -23,19 +23,19 @@ class Adoption(BaseModel):
 @router.get("/staff/experiments")
 async def list_experiments(request: Request) -> experiments.Overview:
     """Every experiment so far, and what patrons get outside one."""
-    return await services(request).runtime.call(experiments.read_overview)
+    return await services(request).runtime.read(experiments.read_overview)
 
 
 @router.post("/staff/experiments", status_code=204)
 async def start_experiment(request: Request, design: Design) -> None:
     """Split patrons among the arms, of which the first is the control. One runs at a time."""
-    await services(request).runtime.call(experiments.start, design)
+    await services(request).runtime.write(experiments.start, design)
 
 
 @router.get("/staff/experiments/{name:id}")
 async def read_results(request: Request, name: str) -> Results:
     """Click-through and loan rates, with intervals that hold however often they are read."""
-    return await services(request).runtime.call(experiments.read_results, name)
+    return await services(request).runtime.read(experiments.read_results, name)
 
 
 @router.get(
@@ -52,16 +52,16 @@ async def draw_plot(request: Request, name: str) -> Response:
 @router.post("/staff/experiments/{name:id}/stop", status_code=204)
 async def stop_experiment(request: Request, name: str) -> None:
     """Give everyone the usual page again. Loans still count for 14 days after their click."""
-    await services(request).runtime.call(experiments.stop, name)
+    await services(request).runtime.write(experiments.stop, name)
 
 
 @router.post("/staff/experiments/{name:id}/adopt")
 async def adopt_arm(request: Request, name: str, adoption: Adoption) -> Arm:
     """Stop the experiment, and give everyone the model, preset and strategy of one arm."""
-    return await services(request).runtime.call(experiments.adopt, name, adoption.arm)
+    return await services(request).runtime.write(experiments.adopt, name, adoption.arm)
 
 
 @router.delete("/staff/adopted", status_code=204)
 async def forget_adopted(request: Request) -> None:
     """Let the settings decide again. The live model stays until the next training run."""
-    await services(request).runtime.call(experiments.reset)
+    await services(request).runtime.write(experiments.reset)

@@ -41,4 +41,4 @@ class Status(BaseModel):
 @router.get("/staff/status")
 async def read_status(request: Request) -> Status:
     """The age of the data and the model, how complete the records are, and clicks by row."""
-    return Status(**await services(request).runtime.call(staff.read_overview))
+    return Status(**await services(request).runtime.read(staff.read_overview))
