@@ -76,7 +76,7 @@ def test_schemathesis_finds_no_server_error(town, api):
     assert len(operations) > 30
 
     for operation in operations:
-        role = next(iter(operation.definition.raw.get("security", [["catalog"]])[0]))
+        role = next(iter(operation.definition.raw.get("security", [{}])[0]), "catalog")
         headers = {"Authorization": f"Bearer {credentials[role]}"}
         modes = [
             operation.as_strategy(generation_mode=mode) for mode in schemathesis.GenerationMode

@@ -72,7 +72,7 @@ def test_editions_are_one_card_in_the_readers_medium_and_borrowing_one_excludes_
         Title(m, "Dune", "Herbert, Frank", medium=m) for m in ("book", "audiobook", "large print")
     ]
     others = [Title(f"o-{m}", m, "Herbert, Frank", medium=m) for m in ("audiobook", "video")]
-    loans = [(f"p{n}", "large print", NOW) for n in range(2)]
+    loans = [(f"p{n}", "large print", NOW) for n in range(5)]
 
     def offered(borrowed):
         visit = visit_of(editions + others, borrowed, loans)
@@ -104,9 +104,11 @@ def test_a_blank_record_is_not_different():
 def test_a_medium_that_the_reader_never_borrows_is_no_surprise():
     record = Title("record", "Readings", "Voice, Vera", ("Mystery",), medium="music", fiction=False)
 
+    loans = [(f"{user}/{n}", title, at) for user, title, at in town_loans() for n in range(5)]
+
     def surprises(borrowed):
         titles = [*town_titles(), record, Title("other", "Songs", medium="music")]
-        visit = visit_of(titles, borrowed, town_loans())
+        visit = visit_of(titles, borrowed, loans)
         picks = (p for shelf in plan_page(visit) for p in shelf.fill("diversity", visit.occasion))
         record_of = visit.library.catalog.record
         return {record_of(pick.title)["id"] for pick in picks if pick.picked_by == "diversity"}
@@ -127,7 +129,9 @@ def test_picks_sit_where_they_are_seen():
 
 
 def test_headings_read_well():
-    titles = [Title(str(n), f"T{n}", "Christie, Agatha, 1890-1976") for n in range(40)]
+    titles = [
+        Title(str(n), f"T{n}", "Christie, Agatha, 1890-1976", fiction=True) for n in range(40)
+    ]
     assert ("More by Agatha Christie", "In line with your latest loans") in captions_of(
         visit_of(titles, ["1"])
     )

@@ -1,7 +1,10 @@
 """A worker keeps up with changes while its background work is slow or fails."""
 
+import gc
+import os
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from threading import Event
 from unittest.mock import Mock
 
@@ -111,3 +114,26 @@ def test_a_replica_starts_on_a_read_only_database(town, api):
     app = create_app(town.settings.model_copy(update={"database_url": url}))
     with serving(app) as address, client(address) as replica:
         assert page(replica) == page(api)
+
+
+@on_sqlite
+def test_a_replaced_catalogs_files_close_without_the_garbage_collector(town, api):
+    def still_open():
+        files = (os.path.realpath(each) for each in Path("/proc/self/fd").iterdir())
+        return sum(file.startswith(str(town.settings.data_dir / "arrays")) for file in files)
+
+    def reload(number):
+        api.put(f"/titles/new-{number}", json={"title": "New"}).raise_for_status()
+        wait_until(lambda: api.get(f"/titles/new-{number}/similar").is_success)
+        page(api, "mystery-fan-0"), page(api)
+        api.get("/titles/unknown/similar"), api.get("/users/x/carousels?strategy=unknown")
+
+    gc.disable()
+    try:
+        reload(0)
+        usual = still_open()
+        for number in range(1, 5):
+            reload(number)
+        assert 0 < still_open() <= usual
+    finally:
+        gc.enable()

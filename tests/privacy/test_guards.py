@@ -4,8 +4,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from bookwheel.engine.curation import SENSITIVE_TOPICS, Curation
-from bookwheel.engine.discretion import Discretion
 from bookwheel.engine.plan import plan_row
 from bookwheel.engine.rows import Row, propose
 from bookwheel.progress import silent
@@ -19,7 +17,7 @@ from tests.support.library import NOW, TODAY, collect, stock, town_loans, town_t
 from tests.support.pages import page, shown
 from tests.support.random_libraries import random_library
 from tests.support.running import client
-from tests.support.visits import STRATEGIES, captions_of, ids_of, rows_of, visit_of
+from tests.support.visits import STRATEGIES, ids_of, rows_of, visit_of
 
 
 def audiences_on_every_route(api, user, borrowed, **stated):
@@ -105,39 +103,6 @@ def test_rows_keep_to_the_readers_language_unless_the_caller_says_otherwise():
     }
 
 
-def test_a_sensitive_loan_is_never_named_and_its_kind_is_still_recommended():
-    topical = [
-        Title(f"s{n}", f"Starting over {n}", "Counsel, Cleo", ("Self-help",), ("Divorce",), "adult")
-        for n in range(40)
-    ]
-    visit = visit_of(town_titles() + topical, ["mystery-1", "s0", "s1", "s2"])
-    said = str(captions_of(visit)).lower()
-    assert not [
-        word for word in ("divorce", "self-help", "starting over", "counsel") if word in said
-    ]
-    assert ids_of(visit) & {title.id for title in topical}
-
-    allowed = visit_of(town_titles() + topical, ["s0", "s1"], curation=Curation(sensitive=()))
-    assert "divorce" in str(captions_of(allowed)).lower()
-
-
-@pytest.mark.parametrize(
-    ("text", "sensitive"),
-    [
-        ("Children of divorced parents", True),
-        ("SANTÉ mentale", True),
-        ("Self-harm", True),
-        ("Brustkrebs", True),
-        ("Gokverslaving", True),
-        ("Essex (England)", False),
-        ("The Chronicles of Narnia", False),
-        ("Heroines", False),
-    ],
-)
-def test_sensitive_topics_match_whole_words(text, sensitive):
-    assert Discretion(collect([])[0].catalog, SENSITIVE_TOPICS).is_sensitive(text) == sensitive
-
-
 def test_one_loan_does_not_make_a_subject_row():
     boats = [Title(f"b{n}", f"B{n}", subjects=("Boats",), audience="adult") for n in range(9)]
     visit = visit_of(town_titles() + boats, ["b0", *(f"mystery-{n}" for n in range(9))])
@@ -169,17 +134,6 @@ def test_public_routes_change_only_when_five_patrons_stand_behind_it(town, start
     assert public() == before
     borrow([4])
     assert public()[1][0]["items"][0]["id"] == "mystery-57"
-
-
-def test_sensitive_loans_give_rise_to_no_series_or_author_row():
-    volumes = [
-        Title(f"{s}{n}", f"{s} {n}", "Doe, Jane", ("Erotic fiction",), series=s, series_number=n)
-        for s in "ABCDE"
-        for n in (1, 2)
-    ]
-    others = [Title(f"o{n}", f"Other {n}", "Doe, Jane") for n in range(20)]
-    visit = visit_of(town_titles() + volumes + others, [f"{s}1" for s in "ABCDE"])
-    assert not [row for row in rows_of(visit) if row.type == "series" or "Doe, Jane" in row.values]
 
 
 def test_one_picture_book_among_many_of_unknown_audience_makes_no_child():

@@ -207,10 +207,15 @@ def test_blocking_renaming_and_sensitive_terms_in_the_dark(console, town):
     console.press("Add term")
     console.says("Added")
     console.fill({"Filter": "vi"})
+    console.fill({"Heading to allow": "Bonsai"})
+    console.press("Allow")
+    console.says("may now be named")
     console.audit()
     curation = read_curation(town)
     assert (curation.blocked, curation.renamed) == (("space-4",), {"Poison": MARKUP})
-    assert "village*" in curation.sensitive
+    assert ("village*" in curation.sensitive, curation.allowed) == (True, ("Bonsai",))
+    console.press("Remove Bonsai")
+    console.says("no longer")
 
     undoing = {
         "Sensitive topics": ("Remove village*", "Remove"),

@@ -63,6 +63,19 @@ def test_each_kind_of_curation_changes_pages_on_another_server(api, staff):
     assert not any("Mystery" in row["values"] for row in rows(api, FAN).values())
 
 
+@on_sqlite
+def test_only_preview_shows_a_list_before_its_start(api, staff):
+    on = {"on": "2990-06-01"}
+    edit(staff, add={"lists": [PICKS | {"start": "2990-01-01"}]})
+    [first, *_] = staff.post("/staff/preview", params=on, json={}).json()["carousels"]
+    assert first["title"] == "Our picks"
+    token = api.post(f"/users/{FAN}/tokens").json()["token"]
+    with client(api.base_url) as anyone, client(api.base_url, token) as patron:
+        assert "Our picks" not in rows(anyone, **on) | rows(api, FAN, **on)
+        assert "Our picks" not in patron.get("/me/carousels", params=on).text
+        assert anyone.get(f"/carousels/{first['id']}", params=on).status_code == 404
+
+
 def test_staff_who_edit_at_once_keep_each_others_work(staff):
     lists = [PICKS | {"heading": f"List {n}"} for n in range(8)]
     with ThreadPoolExecutor(8) as pool:

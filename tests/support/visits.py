@@ -36,5 +36,5 @@ def ids_of(visit):
 
 
 def captions_of(visit):
-    rows = (shelf.row for shelf in plan_page(visit))
-    return [caption(visit.library, row, "en", personal=visit.personal) for row in rows]
+    shelves = plan_page(visit)
+    return [caption(visit.library, each, "en", personal=visit.personal) for each in shelves]

@@ -29,7 +29,7 @@ class Site:
 
     def reset(self):
         self.patron = self.token_status = self.upstream = None
-        self.stale_tokens = []
+        self.stale_tokens, self.grant = [], {}
 
     @property
     def service(self):
@@ -43,7 +43,7 @@ class Site:
         self.html = f"""<!doctype html><html lang="en" dir="{direction}"><title>Catalog</title>
             <meta name="viewport" content="width=device-width">
             <link rel="stylesheet" href="/site.css">
-            <script type="module" src="{service or self.service}/widget.js"></script>
+            <script type="module" async src="{service or self.service}/widget.js"></script>
             <main><h1>Catalog</h1><bookwheel-carousels {written}></bookwheel-carousels></main>
             <footer><a href="/record/hours">Opening hours</a></footer>"""
 
@@ -60,7 +60,7 @@ class Site:
             return Response(status_code=self.token_status or 204)
         if self.stale_tokens:
             return JSONResponse({"token": self.stale_tokens.pop()})
-        return JSONResponse(self.api.post(f"/users/{self.patron}/tokens").json())
+        return JSONResponse(self.api.post(f"/users/{self.patron}/tokens", json=self.grant).json())
 
     async def proxy(self, request: Request, path: str):
         async with httpx.AsyncClient(trust_env=False, verify=False) as http:

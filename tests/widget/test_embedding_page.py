@@ -3,10 +3,12 @@
 import json
 import re
 import shutil
+import socket
 import subprocess
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import expect
 
 from tests.support.running import client
 
@@ -51,3 +53,19 @@ def test_every_attribute_and_variable_is_described(site, visit):
     assert [name for name in attributes if f"`{name}`" not in PAGE] == []
     variables = re.compile(r"--bookwheel-[a-z-]+")
     assert set(variables.findall(site.api.get("/widget.js").text)) == set(variables.findall(PAGE))
+
+
+def test_the_script_tags_do_not_hold_up_a_page_while_the_service_hangs(site, new_page):
+    page, tags = new_page(), re.findall(r"<script .*?</script>", PAGE)
+    assert len(tags) == 2
+    ready = 'addEventListener("DOMContentLoaded", () => (document.title = "Buttons work"))'
+    with socket.create_server(("127.0.0.1", 0)) as hanging:  # accepts, and never answers
+        address = f'src="http://127.0.0.1:{hanging.getsockname()[1]}/widget.js"'
+        html = (
+            "".join(re.sub(r'src=".*?"', address, tag) for tag in tags)
+            + """<script>
+            addEventListener("DOMContentLoaded", () => (document.title = "Buttons work"))</script>"""
+        )
+        page.route("**/hanging", lambda route: route.fulfill(body=html, content_type="text/html"))
+        page.goto(f"{site.url}/hanging", wait_until="commit")
+        expect(page).to_have_title("Buttons work", timeout=5_000)

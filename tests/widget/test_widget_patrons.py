@@ -54,7 +54,7 @@ def test_rows_share_one_renewal_when_the_token_runs_out(site, visit, timed_page)
 
 
 def test_signing_out_elsewhere_ends_in_the_visitors_rows(site, visit, timed_page):
-    site.patron = "kids-fan-4"
+    site.patron = "space-fan-7"
     page = visit(timed_page, token_url="/token")
     site.patron = None
     page.clock.set_system_time(datetime.now(UTC) + timedelta(minutes=20))

@@ -7,10 +7,10 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from bookwheel.engine.arrays import Array, Ragged
+from bookwheel.engine.arrays import Array, Ragged, best
 from bookwheel.engine.catalog import Catalog
 from bookwheel.engine.circulation import Collection, Loans
-from bookwheel.engine.model import Model
+from bookwheel.engine.model import MIN_READERS, Model
 from bookwheel.engine.taste import Taste
 from bookwheel.errors import TrainingError
 from bookwheel.settings import Settings
@@ -63,7 +63,7 @@ class Dataset:
         return Graph(csr_array((ones, (rows, columns))), patrons, row_of, works)
 
     def taste(self, model: Model, patron: int) -> Taste:
-        return Taste(self.catalog, self.collection.circulation, model, self.histories[patron])
+        return Taste(self.catalog, self.collection.public, model, self.histories[patron])
 
     def without(self, held_out: Array) -> Self:
         """As if these of the loans had not happened, popularity included."""
@@ -87,6 +87,12 @@ class Graph:
     @cached_property
     def popularity(self) -> Array:
         return np.bincount(self.matrix.indices, minlength=len(self.works))
+
+    def most_read(self, count: int) -> Array:
+        """Columns, of works with enough readers to be published."""
+        columns = best(self.popularity, count)
+        enough: Array = columns[self.popularity[columns] >= MIN_READERS]
+        return enough
 
 
 def newest_loans(loans: Loans, *, least: int, most: int) -> Array:

@@ -31,6 +31,7 @@ _ROUTERS = (
     carousels.catalog,
     carousels.patron,
     carousels.public,
+    carousels.public_or_patron,
     records.router,
     patrons.router,
     events.router,

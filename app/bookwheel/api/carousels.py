@@ -13,6 +13,7 @@ from bookwheel.api.routing import TitleId, UserId, caller, router_for, services
 catalog = router_for("catalog", tag="Recommendations")
 patron = router_for("patron", tag="Recommendations")
 public = router_for("anyone", tag="Recommendations")
+public_or_patron = router_for("anyone", "patron", tag="Recommendations")
 
 
 class Borrowed(BaseModel):
@@ -91,18 +92,20 @@ async def visitor_carousels(request: Request) -> Response:
     return await _carousels(request, "/carousels")
 
 
-@public.get(
+@public_or_patron.get(
     "/titles/{title_id:id}/similar", response_model=Items, openapi_extra=SimilarQuery.documented()
 )
 async def similar_titles(request: Request, title_id: TitleId) -> Response:
-    """Titles like this one, for its record page."""
+    """Titles like this one, for its record page. With a patron's token, those that suit them."""
     query = SimilarQuery.of(request)
     asked = (caller(request), choices(request, query), title_id, query.limit)
     return as_json(await services(request).recommendations.similar(*asked))
 
 
 def as_json(body: bytes) -> Response:
-    return Response(body, headers={"vary": "Accept-Language"}, media_type="application/json")
+    return Response(
+        body, headers={"vary": "Accept-Language, Authorization"}, media_type="application/json"
+    )
 
 
 def _base(user_id: str) -> str:

@@ -79,10 +79,11 @@ def choices(request: Request, query: Filters, base: str | None = None) -> Choice
         medium=query.medium and fields.medium(query.medium),
         branch=query.branch,
     )
+    today = day_of(now(), services(request).runtime.database.policy.zone)
     return Choices(
         wishes,
-        today=getattr(query, "on", None)
-        or day_of(now(), services(request).runtime.database.policy.zone),
+        today=getattr(query, "on", None) or today,
+        public_by=date.max if caller(request).role == "staff" else today,
         strategy=getattr(query, "strategy", None),
         locale=_locale(request.headers.get("accept-language", "")[:200]),
         base=base and request.app.root_path + base,

@@ -50,7 +50,7 @@ async def issue_token(
 ) -> Token:
     """A short-lived token that opens this patron's `/me` routes from a browser."""
     fixed = (body and body.audience) or query.audience
-    token, expires_at = services(request).access.issue_token(_key(request, user_id), fixed)
+    token, expires_at = await services(request).access.issue_token(_key(request, user_id), fixed)
     return Token(token=token, expires_at=expires_at)
 
 

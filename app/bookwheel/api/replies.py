@@ -46,7 +46,9 @@ class Carousel(_Reply):
     type: RowType
     title: str = Field(examples=["Mystery and thriller"])
     reason: str = Field(examples=["Suggested by what you borrow"])
-    values: list[str] = Field(description="As stored", examples=[["Mystery", "Thriller"]])
+    values: list[str] = Field(
+        description="As stored; none under a neutral heading", examples=[["Mystery", "Thriller"]]
+    )
     source: Source
     href: str | None = Field(examples=["/users/42/carousels/kq3VZ1"])
 

@@ -39,14 +39,12 @@ def caller(request: Request) -> Caller:
 
 
 def router_for(*allowed: Who, tag: str) -> APIRouter:
-    private = "anyone" not in allowed
+    security = [{} if who == "anyone" else {who: list[str]()} for who in allowed]
 
     class GuardedRoute(APIRoute):
         def __init__(self, *arguments: Any, **options: Any) -> None:
-            security: dict[str, Any] = (
-                {"security": [{who: []} for who in allowed]} if private else {}
-            )
-            options["openapi_extra"] = security | (options.get("openapi_extra") or {})
+            stated = {"security": security} if any(security) else {}
+            options["openapi_extra"] = stated | (options.get("openapi_extra") or {})
             super().__init__(*arguments, **options)
 
         def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
@@ -60,7 +58,7 @@ def router_for(*allowed: Who, tag: str) -> APIRouter:
                     request.path_params.get("user_id"),
                 )
                 response = await handler(request)
-                if private:
+                if caller(request).role != "anyone":
                     response.raw_headers.append((b"cache-control", b"private, no-store"))
                 return response
 

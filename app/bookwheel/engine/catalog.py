@@ -112,7 +112,8 @@ class Catalog:
     @cached_property
     def feature(self) -> Callable[[Kind, str], int | None]:
         """Look up a genre, subject or author, however it is spelled."""
-        return lru_cache(20_000)(lambda kind, text: self.feature_keys.find(feature_key(kind, text)))
+        keys = self.feature_keys  # a cycle through `self` would keep an old catalog's files open
+        return lru_cache(20_000)(lambda kind, text: keys.find(feature_key(kind, text)))
 
 
 def feature_key(kind: Kind, text: str) -> bytes:

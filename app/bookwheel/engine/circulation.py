@@ -67,11 +67,11 @@ class Circulation:
     readers_lately: Array
     edition_readers: Array
     last_loan: Array
-    """The day on which each work last went out."""
+    """The day on which each work last went out or, for the public, since which a crowd read it."""
     newest_day: int
     """The day of the library's last dated loan, from which recency counts."""
     latest: Array
-    """The works of the library's last loans, newest first."""
+    """The works of the library's last loans, newest first. For the public, those read lately."""
     popular: Array
     """All works that can be shown, the most read first."""
     trending: Array
@@ -84,7 +84,7 @@ class Circulation:
 
 @dataclass(frozen=True)
 class Collection:
-    """A catalog with its circulation, as patrons' pages and as the public may know it."""
+    """A catalog with its circulation, exact and as far as a crowd stands behind it."""
 
     catalog: Catalog
     circulation: Circulation
@@ -112,7 +112,7 @@ class Collection:
             enough = (readers >= crowd).nonzero()[0]
             last_loan = np.full(size, NEVER, np.int32)
             last_loan[enough] = by_work.values[by_work.offsets[enough] + crowd - 1]
-            return _ranked(catalog, counts, last_loan, latest[counts[crowd > 1][latest] > 0])
+            return _ranked(catalog, counts, last_loan, latest[latest > 0] if crowd == 1 else None)
 
         return cls(catalog, seen_through(1), seen_through(CROWD))
 
@@ -134,12 +134,15 @@ def _lately(times: Array) -> slice:
     return slice(min(start, len(times) - min(len(times) // 10, _LATELY_LOANS)), None)
 
 
-def _ranked(catalog: Catalog, counts: list[Array], last_loan: Array, latest: Array) -> Circulation:
+def _ranked(
+    catalog: Catalog, counts: list[Array], last_loan: Array, latest: Array | None
+) -> Circulation:
     readers, lately, edition_readers = counts
     works = distinct(catalog.work[catalog.showable])
     order = (catalog.shuffle[works], -catalog.added[works], -(readers + lately)[works])
     popular = works[np.lexsort(order)]
     trending = popular[lately[popular] > 0]
+    trending = trending[(-lately[trending]).argsort(kind="stable")]
     varied = popular[first_of_each(catalog.profile[popular])]
     return Circulation(
         readers=readers,
@@ -147,9 +150,9 @@ def _ranked(catalog: Catalog, counts: list[Array], last_loan: Array, latest: Arr
         edition_readers=edition_readers,
         last_loan=last_loan,
         newest_day=int(last_loan.max(initial=NEVER, where=last_loan < -NEVER)),
-        latest=latest,
+        latest=trending[:_LATEST_LOANS] if latest is None else latest,
         popular=popular,
-        trending=trending[(-lately[trending]).argsort(kind="stable")],
+        trending=trending,
         popular_with=works_by_feature(catalog.features, popular, len(catalog.feature_kind)),
         varied_with=works_by_feature(catalog.features, varied, len(catalog.feature_kind)),
     )

@@ -14,8 +14,8 @@ from pydantic import (
     model_validator,
 )
 
-from bookwheel.engine.discretion import SENSITIVE_TOPICS
 from bookwheel.engine.text import fold
+from bookwheel.engine.topics import SENSITIVE_TOPICS
 
 Line = Annotated[
     str,
@@ -83,8 +83,9 @@ class StaffList(_Entry):
             raise ValueError("start must not be after end")
         return self
 
-    def active(self, today: date) -> bool:
-        return (self.start or today) <= today <= (self.end or today)
+    def active(self, today: date, public_by: date) -> bool:
+        """Whatever day is asked for, a list must have started by `public_by`."""
+        return (self.start or date.min) <= min(today, public_by) and today <= (self.end or today)
 
 
 CALENDAR = (
@@ -127,6 +128,8 @@ class Curation(_Entry):
     """Title ids. Blocking one edition blocks the work."""
     renamed: dict[Line, Line] = Field({}, max_length=5_000)
     sensitive: tuple[Line, ...] = Field(SENSITIVE_TOPICS, max_length=5_000)
+    allowed: tuple[Line, ...] = Field((), max_length=5_000)
+    """Genres, subjects, authors and titles that a personal heading may name."""
 
     @model_validator(mode="after")
     def _distinct_headings(self) -> Self:

@@ -1,92 +1,121 @@
-"""Topics that must not be read off a patron's screen."""
+"""What a personal page may name, since someone may be looking over the patron's shoulder."""
 
 from collections.abc import Iterable
-from functools import lru_cache
+from enum import IntEnum, auto
+from functools import lru_cache, partial
 from itertools import chain
+from typing import Any
 
-from bookwheel.engine.catalog import Catalog
+from bookwheel.engine.arrays import Array
+from bookwheel.engine.catalog import Catalog, Kind
 from bookwheel.engine.text import words
+from bookwheel.engine.topics import is_harmless_topic, is_literature
 
-# In English, Dutch, French, German and Spanish. A star stands for any beginning or ending.
-_TOPICS = {
-    "health": """health, disease*, illness*, cancer*, tumor*, leukemia, diabet*, dementia,
-        alzheimer*, parkinson*, epilep*, hiv, aids, medical, medicine, patients, chronic,
-        chronically, disabilit*, disabled, autis*, asperger*, adhd, attention deficit, dyslexi*,
-        pregnan*, infertil*, fertility, miscarriage*, abortion*, contracepti*, birth control,
-        menopaus*, puberty, menstruat*, obesity, weight loss, diet*, syndrome*, terminally ill,
-        *gezondheid*, *ziekte*, *kanker*, zwanger*, sante, maladie*, malade*, sida, handicap*,
-        grossesse, avortement, *gesundheit*, *krankheit*, *krebs*, schwanger*, *behinder*,
-        salud, enfermedad*, embarazo, aborto, discapaci*, sclerosis, sclerose, hepatitis,
-        herpes, impoten*, incontinen*, asthma, arthritis, fibromyalgia, endometriosis, cerebral
-        palsy, heart attack, hypertension, palliati*, hospice*, euthanas*, demenz*, dementie,
-        demence, demencia""",
-    "mental health": """mental*, depress*, anxiety, bipolar, schizophreni*, psychiatr*,
-        psychotherap*, therapy, suicid*, self harm, self mutilation, self injur*, self help,
-        disorder*, anorexi*, bulimi*, trauma*, ptsd, grief, bereave*, zelfmoord, zelfdoding,
-        rouw*, deuil, anxiete, selbstmord, suizid*, trauer*, depresion, ansiedad, panic attack*,
-        phobia*, psychosis, psychose*, insomnia, burnout, burn out, *stoornis*, essstorung*,
-        angststorung*, zwangsstorung*, *therapie*, duelo""",
-    "sexuality": """sex, sexual*, erotic*, pornograph*, gay, gays, lesbian*, homosexual*,
-        bisexual*, asexual*, transgender*, transsexual*, nonbinary, non binary, intersex*,
-        queer, lgbt*, glbt*, gender identity, gender dysphoria, gender transition, coming out,
-        prostitut*, seks*, homoseks*, lesbisch*, erotiek, erotique*, sexuel*, homosexuel*,
-        lesbienne*, transgenre*, transidentite, schwul*, erotik*, sexo""",
-    "abuse": """abuse*, abusive, rape, incest*, molest*, domestic violence, family violence,
-        battered, harassment, stalking, bullying, victims, *misbruik*, *mishandel*, verkracht*,
-        pesten, viol, maltrait*, harcelement, violence conjugale, violences conjugales,
-        *missbrauch*, vergewaltig*, *mobbing, hausliche gewalt, abuso*, maltrato*, violacion,
-        acoso""",
-    "addiction": """addict*, alcoholi*, drug, drugs, opioid*, heroin, cocaine, gambling,
-        sobriety, twelve step, *verslav*, alcooli*, toxicoman*, drogue*, magersucht, spielsucht,
-        alkoholsucht, sucht, *abhangigkeit, alkoholi*, droge*, adiccion*, droga*""",
-    "family": """divorc*, separation, separated, custody, adultery, infidelity, marital,
-        adoption, foster care, foster children, widow*, echtscheid*, scheiding, scheidung*,
-        ehescheid*, separacion, adopcion""",
-    "money and law": """debt*, bankrupt*, foreclosure*, eviction*, poverty, homeless*,
-        unemploy*, public welfare, prisoners, ex convicts, parole, *schulden*, armoede,
-        werkloos*, dette*, surendettement, chomage, pauvrete, armut, arbeitslos*, insolvenz*,
-        deuda*, pobreza, desempleo""",
-    "belief": """religio*, faith, god, prayer*, spiritual*, theolog*, atheis*, christian*,
-        catholic*, protestant*, mormon*, jehovah*, church*, bible*, biblical, jesus, islam*,
-        muslim*, quran, koran, judais*, jewish, jews, torah, hindu*, buddh*, sikh*, wicca*,
-        cults, godsdienst*, religie*, geloof, bijbel*, joden*, christen*, chretien*,
-        catholique*, juif*, musulman*, priere*, dieu, eglise*, bouddh*, glaube*, bibel*, juden*,
-        kirche*, cristian*, catolic*, biblia, judio*, iglesia*, communism, socialism, anarchism,
-        labor unions""",
-    "migration": """immigra*, emigra*, migrant*, refugee*, asylum, deportation, undocumented,
-        illegal aliens, noncitizen*, naturalization, citizenship, vluchteling*, asiel*,
-        refugie*, asile, sans papiers, einwander*, fluchtling*, asyl*, inmigra*, refugiado*,
-        asilo""",
-}
+_SAMPLE = 20
+_NEARLY_ALL = 0.9
 
-SENSITIVE_TOPICS = tuple(" ".join(term.split()) for t in _TOPICS.values() for term in t.split(","))
+
+class Sensitivity(IntEnum):
+    HARMLESS = auto()
+    """May be named."""
+    UNKNOWN = auto()
+    """Its row gets a neutral heading, since no list of sensitive words is complete."""
+    SENSITIVE = auto()
+    """Gives rise to no row."""
 
 
 class Discretion:
-    def __init__(self, catalog: Catalog, terms: Iterable[str]) -> None:
-        self._catalog = catalog
+    """Judges titles, genres, subjects and authors, by the shipped lists and by staff's."""
+
+    def __init__(self, catalog: Catalog, sensitive: Iterable[str], allowed: Iterable[str]) -> None:
+        self._catalog, self._lists = catalog, _Lists(sensitive, allowed)
+        # No cache may refer back to us: a cycle would keep a replaced catalog's files open.
+        self.of_text = lru_cache(50_000)(self._lists.judge)
+        self.of_title = lru_cache(50_000)(partial(_judge_title, catalog, self._lists))
+        self._is_literature = lru_cache(50_000)(lambda title: _literary(catalog.record(title)))
+
+    def is_private(self, title: int) -> bool:
+        return self.of_title(title) is Sensitivity.SENSITIVE
+
+    def of_topic(self, kind: Kind, text: str, read: Array) -> Sensitivity:
+        """A genre or subject that no list has is harmless if it is a matter of fiction."""
+        if (listed := self.of_text(text)) is not Sensitivity.UNKNOWN:
+            return listed
+        theirs, sample = self._works_with(kind, text, read)
+        literary = sum(map(self._is_literature, sample)) >= _NEARLY_ALL * len(sample) > 0
+        harmless = literary and all(map(self._is_literature, theirs))
+        return Sensitivity.HARMLESS if harmless else Sensitivity.UNKNOWN
+
+    def of_author(self, name: str, read: Array) -> Sensitivity:
+        """By the most harmless of their books that the reader borrowed, or else by most of all."""
+        if stated := self._lists.stated(name):
+            return stated
+        theirs, sample = self._works_with(Kind.AUTHOR, name, read)
+        if theirs:
+            return min(map(self.of_title, theirs))
+        harmless = sum(self.of_title(work) is Sensitivity.HARMLESS for work in sample)
+        return Sensitivity.HARMLESS if harmless > len(sample) / 2 else Sensitivity.UNKNOWN
+
+    def _works_with(self, kind: Kind, text: str, read: Array) -> tuple[list[int], list[int]]:
+        """Those that the reader borrowed, and the catalog's newest."""
+        if (feature := self._catalog.feature(kind, text)) is None:
+            return [], []
+        owner, features = self._catalog.features.gather(read)
+        newest = self._catalog.newest_with[feature][:_SAMPLE]
+        return read[owner[features == feature]].tolist(), newest.tolist()
+
+
+class _Lists:
+    def __init__(self, sensitive: Iterable[str], allowed: Iterable[str]) -> None:
+        self._stated = dict.fromkeys(map(_in_any_order, allowed), Sensitivity.HARMLESS)
         # Spaces mark the edges of words, so that "sex" is not found in "Essex".
         self._by_start: dict[str, list[str]] = {}
         self._anywhere: list[str] = []
-        for term in terms:
+        for term in sensitive:
             if found := words(term):
+                self._stated.setdefault(_in_any_order(term), Sensitivity.SENSITIVE)
                 pattern = " ".join(found) + ("" if term.endswith("*") else " ")
                 if term.startswith("*"):
                     self._anywhere.append(pattern)
                 else:
                     self._by_start.setdefault(found[0][:3], []).append(f" {pattern}")
-        self.is_sensitive = lru_cache(50_000)(self._is_sensitive)
-        self.is_private = lru_cache(50_000)(self._is_private)
 
-    def _is_sensitive(self, text: str) -> bool:
+    def stated(self, text: str) -> Sensitivity | None:
+        """If a list has this very text. Only that counts for a name, such as Christian Jacq."""
+        return self._stated.get(_in_any_order(text))
+
+    def judge(self, text: str) -> Sensitivity:
+        if stated := self.stated(text):
+            return stated
         found = words(text)
         spaced = f" {' '.join(found)} "
         starts = {word[:length] for word in found for length in (1, 2, 3)} & self._by_start.keys()
         patterns = chain(self._anywhere, *map(self._by_start.__getitem__, starts))
-        return any(map(spaced.__contains__, patterns))
+        if any(map(spaced.__contains__, patterns)):
+            return Sensitivity.SENSITIVE
+        return Sensitivity.HARMLESS if is_harmless_topic(found) else Sensitivity.UNKNOWN
 
-    def _is_private(self, title: int) -> bool:
-        """Whether naming this title could give away a sensitive topic."""
-        record = self._catalog.record(title)
-        texts = (*record["genres"], *record["subjects"], record["title"], record["series"] or "")
-        return any(map(self.is_sensitive, texts))
+
+def _judge_title(catalog: Catalog, lists: _Lists, title: int) -> Sensitivity:
+    """Harmless if it is literature with no sensitive word, or wholly on harmless topics."""
+    record = catalog.record(title)
+    if stated := lists.stated(record["title"]):
+        return stated
+    topics = {*map(lists.judge, (*record["genres"], *record["subjects"]))}
+    if Sensitivity.SENSITIVE in {
+        *topics,
+        *map(lists.judge, (record["title"], record["series"] or "")),
+    }:
+        return Sensitivity.SENSITIVE
+    # A genre alone does not tell: a memoir or a cookbook may be about an illness.
+    plain = record["subjects"] and topics == {Sensitivity.HARMLESS}
+    return Sensitivity.HARMLESS if plain or _literary(record) else Sensitivity.UNKNOWN
+
+
+def _literary(record: dict[str, Any]) -> bool:
+    return is_literature(record["fiction"], record["genres"])
+
+
+def _in_any_order(text: str) -> str:
+    """The same for "Christie, Agatha" and "Agatha Christie"."""
+    return " ".join(sorted(words(text)))

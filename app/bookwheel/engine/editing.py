@@ -40,6 +40,7 @@ class Edit(BaseModel):
                 blocked=_merge(*(part.blocked for part in parts)),
                 renamed=dict(renamed),
                 sensitive=_merge(*(map(str.lower, part.sensitive) for part in parts)),
+                allowed=_merge(*(part.allowed for part in parts)),
             )
         except ValidationError as error:
             raise InvalidInputError(f"{first_complaint(error.errors())}. Remove some.") from None

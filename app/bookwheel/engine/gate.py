@@ -54,8 +54,7 @@ class Gate:
     ) -> None:
         """Without `guarded`, only a stated audience or language limits what is shown."""
         self._catalog, self._circulation, self._withheld = catalog, circulation, withheld
-        read = distinct(known(reader.loans, len(catalog)))
-        read = read[read > 0]
+        read = _titles_read(catalog, reader.loans)
         self._seen = distinct(catalog.works_of(np.concatenate((read, reader.dismissed))))
         self._usual_medium = int(np.bincount(catalog.medium[read], minlength=1).argmax())
 
@@ -103,6 +102,17 @@ def _likeliest(
         if not rival or merit > (0 < usual == medium[rival], readers[rival]):
             chosen[owner[index]] = title
     return chosen
+
+
+def young_audience(catalog: Catalog, loans: Array) -> Audience | None:
+    """`child` or `teen`, if the loans show a reader to be one."""
+    allowed = _audiences(catalog, _titles_read(catalog, loans), None)
+    return None if allowed[ADULT] else "teen" if allowed[TEEN] else "child"
+
+
+def _titles_read(catalog: Catalog, loans: Array) -> Array:
+    read = distinct(known(loans, len(catalog)))
+    return read[read > 0]
 
 
 def _audiences(catalog: Catalog, read: Array, stated: Audience | None) -> Array:

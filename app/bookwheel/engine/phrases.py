@@ -61,6 +61,111 @@ PHRASES = {
         "Novedades",
     ),
     "popular": ("Popular now", "Nu populair", "En ce moment", "Gerade beliebt", "Populares ahora"),
+    "like_a_loan": (
+        "Like one of your recent loans",
+        "Zoals een van je laatste leningen",
+        "Dans l'esprit d'un emprunt récent",
+        "Ähnlich wie eine der letzten Ausleihen",
+        "Parecidos a un préstamo reciente",
+    ),
+    "same_vein": (
+        "In a similar vein",
+        "In dezelfde lijn",
+        "Dans la même veine",
+        "In ähnlicher Richtung",
+        "En la misma línea",
+    ),
+    "known_author": (
+        "From an author you have read",
+        "Van een auteur die je las",
+        "D'une plume que vous avez lue",
+        "Aus vertrauter Feder",
+        "De alguien a quien ya has leído",
+    ),
+    "familiar_name": (
+        "Another familiar name",
+        "Nog een bekende naam",
+        "Un autre nom familier",
+        "Noch ein bekannter Name",
+        "Otro nombre conocido",
+    ),
+    "new_author": (
+        "An author to try",
+        "Een auteur om te proberen",
+        "Une plume à découvrir",
+        "Ein Name zum Entdecken",
+        "Un nombre por descubrir",
+    ),
+    "known_topic": (
+        "More on what you have been reading",
+        "Meer over wat je las",
+        "Pour prolonger vos lectures",
+        "Mehr zum zuletzt Gelesenen",
+        "Más sobre lo que has leído",
+    ),
+    "further": (
+        "Further reading",
+        "Verder lezen",
+        "Pour aller plus loin",
+        "Zum Weiterlesen",
+        "Para seguir leyendo",
+    ),
+    "also": (
+        "You might also like",
+        "Misschien ook iets voor jou",
+        "Vous aimerez peut-être aussi",
+        "Vielleicht auch interessant",
+        "También te puede gustar",
+    ),
+    "explore": (
+        "More to explore",
+        "Meer te ontdekken",
+        "À explorer",
+        "Mehr zu entdecken",
+        "Más por explorar",
+    ),
+    "look": (
+        "Worth a look",
+        "De moeite waard",
+        "À feuilleter",
+        "Einen Blick wert",
+        "Merecen un vistazo",
+    ),
+    "next_visit": (
+        "For your next visit",
+        "Voor je volgende bezoek",
+        "Pour votre prochaine visite",
+        "Für den nächsten Besuch",
+        "Para tu próxima visita",
+    ),
+    "nearby": (
+        "From a nearby shelf",
+        "Van een plank dichtbij",
+        "Sur un rayon voisin",
+        "Aus dem Regal nebenan",
+        "De un estante cercano",
+    ),
+    "ideas": (
+        "A few more ideas",
+        "Nog een paar ideeën",
+        "Quelques idées de plus",
+        "Noch ein paar Ideen",
+        "Algunas ideas más",
+    ),
+    "browse": (
+        "Keep browsing",
+        "Blader verder",
+        "Continuez à flâner",
+        "Weiterstöbern",
+        "Sigue curioseando",
+    ),
+    "missed": (
+        "In case you missed these",
+        "Misschien gemist",
+        "Au cas où vous les auriez manqués",
+        "Vielleicht übersehen",
+        "Por si te los perdiste",
+    ),
     "for_child": (
         "{heading} · for children",
         "{heading} · voor kinderen",
@@ -146,6 +251,25 @@ PHRASES = {
         "Elegidos por nuestro equipo",
     ),
 }
+
+NEUTRAL_HEADINGS = {
+    "like loans": ("like_a_loan", "same_vein"),
+    "author loans": ("known_author", "familiar_name"),
+    "author predictions": ("new_author",),
+    "subject loans": ("known_topic",),
+    "any": (
+        "also",
+        "further",
+        "explore",
+        "look",
+        "next_visit",
+        "nearby",
+        "ideas",
+        "browse",
+        "missed",
+    ),
+}
+"""The phrases that name nothing, by the type and source of row that they suit."""
 
 # From English into the other locales. Anything else is shown as the catalog has it.
 GENRES_AND_EVENTS = {

@@ -1,5 +1,6 @@
 """Plan a page: choose its rows, and settle which row may show which title."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -7,7 +8,9 @@ import numpy as np
 from bookwheel.engine.arrays import NOTHING, Array, among, distinct
 from bookwheel.engine.catalog import ADULT, AUDIENCES, CHILD, TEEN, UNKNOWN
 from bookwheel.engine.composition import compose
-from bookwheel.engine.rows import TOPICS, Row, is_discreet, propose
+from bookwheel.engine.discretion import Sensitivity
+from bookwheel.engine.phrases import NEUTRAL_HEADINGS
+from bookwheel.engine.rows import TOPICS, Row, propose, sensitivity, staff_lists
 from bookwheel.engine.shortlist import Shortlist
 from bookwheel.engine.strategies import Occasion, Pick, Stock, fill
 from bookwheel.engine.visit import Visit
@@ -19,6 +22,8 @@ class Shelf(NamedTuple):
 
     row: Row
     stock: Stock
+    neutral: str = ""
+    """The phrase that heads the row, if it may not name its topic, author or title."""
 
     def fill(self, strategy: Strategy, occasion: Occasion) -> list[Pick]:
         """Staff's lists and next volumes leave a strategy nothing to choose."""
@@ -35,9 +40,9 @@ class Shelf(NamedTuple):
 def plan_page(visit: Visit) -> list[Shelf]:
     planner = _Planner(visit, propose(visit))
     if not visit.preset.rows:
-        return planner.keep_all()
+        return _headed(visit, planner.keep_all())
     # A catalog with no loans and bare records can still show something.
-    return planner.share_out() or _Planner(visit, [Row("top_picks")]).share_out()
+    return _headed(visit, planner.share_out() or _Planner(visit, [Row("top_picks")]).share_out())
 
 
 def plan_row(visit: Visit, row: Row, page: list[Shelf]) -> Shelf | None:
@@ -51,15 +56,31 @@ def plan_row(visit: Visit, row: Row, page: list[Shelf]) -> Shelf | None:
         spare = Stock(*(titles[~among(titles, elsewhere)] for titles in stock))
         if len(spare.collection) >= visit.preset.min_row_length:
             stock = spare
-    return Shelf(row, stock)
+    return next(iter(_headed(visit, [Shelf(row, stock)], beside=page)), None)
 
 
 def _still_offered(visit: Visit, row: Row) -> bool:
+    if row.type == "list":
+        return row._replace(audience=None) in staff_lists(visit)
     if row.type == "like":
         works = visit.library.works_named((row.name,))
-        borrowed = among(works, np.sort(visit.taste.works)).any()
-        return bool(borrowed) and not visit.library.discretion.is_private(int(works[0]))
-    return is_discreet(visit, row)
+        if not among(works, np.sort(visit.taste.works)).any():
+            return False
+    return sensitivity(visit, row) < Sensitivity.SENSITIVE
+
+
+def _headed(visit: Visit, shelves: list[Shelf], beside: Sequence[Shelf] = ()) -> list[Shelf]:
+    """With a neutral heading for each row that needs one. If those run out, the row goes."""
+    headed: list[Shelf] = []
+    for shelf in shelves:
+        if sensitivity(visit, shelf.row) is Sensitivity.HARMLESS:
+            headed.append(shelf)
+            continue
+        used = {each.neutral for each in (*beside, *headed)}
+        fitting = NEUTRAL_HEADINGS.get(f"{shelf.row.type} {shelf.row.source}", ())
+        unused = [each for each in (*fitting, *NEUTRAL_HEADINGS["any"]) if each not in used]
+        headed += [shelf._replace(neutral=phrase) for phrase in unused[:1]]
+    return headed
 
 
 class _Planner:

@@ -11,6 +11,7 @@ import numpy as np
 from bookwheel.engine.arrays import Array
 from bookwheel.engine.catalog import Kind
 from bookwheel.engine.circulation import CROWD
+from bookwheel.engine.discretion import Sensitivity
 from bookwheel.engine.visit import Visit
 from bookwheel.terms import Audience, RowType, Source
 
@@ -43,9 +44,7 @@ class _Counts(NamedTuple):
 def propose(visit: Visit) -> list[Row]:
     """Staff's rows, the preset's further types, then the paper's genres, subjects and authors."""
     curation = visit.library.curation
-    rows = [
-        Row("list", name=entry.heading) for entry in curation.lists if entry.active(visit.today)
-    ]
+    rows = staff_lists(visit)
     rows += [
         Row("event", values=event.genres + event.subjects, name=event.heading)
         for event in curation.events
@@ -54,12 +53,17 @@ def propose(visit: Visit) -> list[Row]:
     return [*rows, *_further_rows(visit), *_frequent_rows(visit)]
 
 
+def staff_lists(visit: Visit) -> list[Row]:
+    active = (e for e in visit.library.curation.lists if e.active(visit.today, visit.public_by))
+    return [Row("list", name=entry.heading) for entry in active]
+
+
 def _further_rows(visit: Visit) -> Iterator[Row]:
     for row_type in visit.preset.more_rows:
         if row_type in ("new", "popular"):
             yield Row(row_type)
         elif row_type == "like":
-            for work in nameable(visit, visit.taste.works, _LIKE_ROWS):
+            for work in discreet(visit, visit.taste.works, _LIKE_ROWS):
                 yield Row("like", "loans", name=visit.library.catalog.record(work)["id"])
         elif visit.personal:
             yield Row(row_type, "loans" if row_type == "series" else "predictions")
@@ -86,22 +90,38 @@ def _frequent_rows(visit: Visit) -> Iterator[Row]:
                 fresh = (
                     Row(row_type, source, values) for values in labelled if values not in picked
                 )
-                for row in list(islice(filter(partial(is_discreet, visit), fresh), limit)):
+                for row in list(islice(filter(partial(_is_discreet, visit), fresh), limit)):
                     picked.add(row.values)
                     yield row
 
 
-def is_discreet(visit: Visit, row: Row) -> bool:
-    """Whether the row's topic or author may be named on this reader's page."""
-    library = visit.library
+def sensitivity(visit: Visit, row: Row) -> Sensitivity:
+    """Of the topic, author or title that the row would name on this reader's page."""
+    library, discretion = visit.library, visit.library.discretion
     if not (visit.preset.guarded and visit.personal):
-        return True
+        return Sensitivity.HARMLESS
     if row.type == "author":
-        feature, read = library.catalog.feature(Kind.AUTHOR, row.values[0]), visit.taste.works
-        theirs = read[library.catalog.author[read] - 1 == feature]
-        return feature is None or not len(theirs) or bool(nameable(visit, theirs, 1))
-    spellings = (*row.values, *map(library.curation.shown_as, row.values))
-    return row.type not in TOPICS or not any(map(library.discretion.is_sensitive, spellings))
+        return discretion.of_author(row.values[0], visit.taste.works)
+    if row.type == "like":
+        return discretion.of_title(int(library.works_named((row.name,))[0]))
+    if row.type not in TOPICS:
+        return Sensitivity.HARMLESS
+    if _has_sensitive_word(visit, row):
+        return Sensitivity.SENSITIVE
+    kind, read = Kind[row.type.upper()], visit.taste.works
+    return max(discretion.of_topic(kind, value, read) for value in row.values)
+
+
+def _is_discreet(visit: Visit, row: Row) -> bool:
+    """Whether the row may be on the page at all."""
+    if row.type == "author":
+        return sensitivity(visit, row) < Sensitivity.SENSITIVE
+    return not (visit.preset.guarded and visit.personal and _has_sensitive_word(visit, row))
+
+
+def _has_sensitive_word(visit: Visit, row: Row) -> bool:
+    spellings = (*row.values, *map(visit.library.curation.shown_as, row.values))
+    return Sensitivity.SENSITIVE in map(visit.library.discretion.of_text, spellings)
 
 
 def _seeds(visit: Visit) -> list[tuple[Source, Iterable[tuple[int, int]]]]:
@@ -110,9 +130,9 @@ def _seeds(visit: Visit) -> list[tuple[Source, Iterable[tuple[int, int]]]]:
     if visit.personal or preset.live_ranking:
         top = [
             (title, 1)
-            for title in nameable(visit, visit.carousel_predictions, preset.seed_predictions)
+            for title in discreet(visit, visit.carousel_predictions, preset.seed_predictions)
         ]
-        recent = [(work, 1) for work in nameable(visit, visit.taste.works, preset.seed_loans)]
+        recent = [(work, 1) for work in discreet(visit, visit.taste.works, preset.seed_loans)]
     else:
         shared = model.first_choice_counts >= (CROWD if preset.guarded else 1)
         works = visit.library.catalog.works_of(model.first_choices[shared])
@@ -125,8 +145,8 @@ def _seeds(visit: Visit) -> list[tuple[Source, Iterable[tuple[int, int]]]]:
     return seeds[::-1] if preset.loans_first else seeds
 
 
-def nameable(visit: Visit, titles: Array, count: int | None = None) -> list[int]:
-    """The first titles that a personal heading may rest on."""
+def discreet(visit: Visit, titles: Array, count: int | None = None) -> list[int]:
+    """The first titles that a personal row may rest on."""
     private = visit.library.discretion.is_private
     guarded = visit.preset.guarded and visit.personal
     return list(islice((t for t in titles.tolist() if not (guarded and private(t))), count))

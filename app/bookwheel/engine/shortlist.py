@@ -9,7 +9,7 @@ import numpy as np
 from bookwheel.engine.arrays import NOTHING, Array, among, distinct, first_of_each
 from bookwheel.engine.catalog import CHILD, Kind
 from bookwheel.engine.likeness import CLEARLY_ALIKE, like
-from bookwheel.engine.rows import Row, nameable
+from bookwheel.engine.rows import Row, discreet
 from bookwheel.engine.tally import Tally
 from bookwheel.engine.visit import Visit
 from bookwheel.terms import day_number
@@ -139,7 +139,7 @@ def _criteria(visit: Visit, row: Row) -> _Criteria:
             return _Criteria(catalog.work[visit.carousel_predictions])
         case "series":
             return _Criteria(
-                np.array(nameable(visit, visit.taste.reading_order.next_volumes), np.int32)
+                np.array(discreet(visit, visit.taste.reading_order.next_volumes), np.int32)
             )
         case "like":
             work = library.works_named((row.name,))

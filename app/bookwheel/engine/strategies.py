@@ -13,6 +13,8 @@ from bookwheel.engine.presets import Preset
 from bookwheel.engine.similarity import bis
 from bookwheel.terms import PickedBy, Strategy, day_number
 
+_SEASON_DAYS = 91
+
 _TURNS: dict[Strategy, tuple[PickedBy, ...]] = {
     "original": (),
     "diversity": ("diversity",),
@@ -56,8 +58,10 @@ class Occasion(NamedTuple):
         return new.take(np.lexsort((age.take(new), reprint)))
 
     def dormant_titles(self, titles: Array) -> Array:
-        """The indexes of those that have not gone out for long."""
+        """The indexes of those that have not gone out for long; if guarded, not to a crowd."""
         cutoff = day_number(self.today) - self.preset.dormant_days
+        if self.preset.guarded:  # or trying one day after another would find that of a loan
+            cutoff -= cutoff % _SEASON_DAYS
         return (self.circulation.last_loan[self.catalog.work[titles]] < cutoff).nonzero()[0]
 
     def familiar(self, titles: list[int]) -> list[int]:

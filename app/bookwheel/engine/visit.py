@@ -8,11 +8,11 @@ from functools import cached_property
 import numpy as np
 
 from bookwheel.engine.arrays import NOTHING, Array, best, distinct, first_of_each, known
-from bookwheel.engine.catalog import Catalog
+from bookwheel.engine.catalog import CHILD, Catalog
 from bookwheel.engine.circulation import Circulation, Collection
 from bookwheel.engine.curation import Curation
 from bookwheel.engine.discretion import Discretion
-from bookwheel.engine.gate import Gate, Reader, Wishes
+from bookwheel.engine.gate import Gate, Reader, Wishes, young_audience
 from bookwheel.engine.likeness import like
 from bookwheel.engine.model import Model
 from bookwheel.engine.presets import Preset
@@ -44,21 +44,23 @@ class Library:
 
     @cached_property
     def discretion(self) -> Discretion:
-        return Discretion(self.catalog, self.curation.sensitive)
+        return Discretion(self.catalog, self.curation.sensitive, self.curation.allowed)
 
     def works_named(self, title_ids: tuple[str, ...]) -> Array:
         numbers = [number for id_ in title_ids if (number := self.catalog.number(id_))]
         return self.catalog.works_of(np.array(numbers, np.int32))
 
     def occasion(self, preset: Preset, today: date, history: Array) -> Occasion:
-        """Without a history the page is public, and knows only what a crowd has borrowed."""
-        public = preset.guarded and not len(history)
-        circulation = self.collection.public if public else self.collection.circulation
+        """A guarded page knows only what a crowd has borrowed."""
+        circulation = self.collection.public if preset.guarded else self.collection.circulation
         return Occasion(self.catalog, circulation, preset, today, history)
 
-    def similar(self, title: int, wishes: Wishes, count: int) -> Array:
-        """Titles like this one, for the audience and in the language of this one."""
-        collection, reader = self.collection, Reader(np.array([title], np.int32))
+    def similar(self, title: int, patron: Reader, wishes: Wishes, count: int) -> Array:
+        """Unseen titles like this one: in its language, and for its audience or a young patron's."""
+        collection, seen = self.collection, np.concatenate((patron.loans, patron.dismissed))
+        if not wishes.audience and self.catalog.audience[title] != CHILD:
+            wishes = wishes._replace(audience=young_audience(self.catalog, patron.loans))
+        reader = Reader(np.array([title], np.int32), seen)
         gate = Gate(self.catalog, collection.public, self.withheld, reader, wishes, guarded=True)
         for depth in (40, 1_000):
             titles = gate.editions(like(collection, self.model, self.catalog.work[title], depth))
@@ -76,6 +78,8 @@ class Visit:
     today: date
     reader: Reader = field(default_factory=Reader)
     wishes: Wishes = field(default_factory=Wishes)
+    public_by: date = date.max
+    """The real date, for all but staff: `today` must not show a list before its start."""
 
     @cached_property
     def loans(self) -> Array:
@@ -110,7 +114,7 @@ class Visit:
     @cached_property
     def taste(self) -> Taste:
         model = self.library.model if self.personal else _UNTRAINED
-        return Taste(self.library.catalog, self.circulation, model, self.loans)
+        return Taste(self.library.catalog, self.library.collection.public, model, self.loans)
 
     @cached_property
     def ranked(self) -> Array:

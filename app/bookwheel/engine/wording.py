@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from bookwheel.engine.bylines import byline
 from bookwheel.engine.phrases import GENRES_AND_EVENTS, LOCALES, PHRASES
-from bookwheel.engine.rows import Row
+from bookwheel.engine.plan import Shelf
 from bookwheel.engine.visit import Library
 
 
@@ -13,8 +13,8 @@ class Caption(NamedTuple):
     reason: str
 
 
-def caption(library: Library, row: Row, locale: str, *, personal: bool) -> Caption:
-    column = LOCALES.index(locale)
+def caption(library: Library, shelf: Shelf, locale: str, *, personal: bool) -> Caption:
+    row, column = shelf.row, LOCALES.index(locale)
 
     def say(phrase: str, **blanks: str) -> str:
         return PHRASES[phrase][column].format(**blanks)
@@ -27,6 +27,8 @@ def caption(library: Library, row: Row, locale: str, *, personal: bool) -> Capti
     source = row.source if personal else "library"
     reason = f"because_{source}"
     match row.type:
+        case _ if shelf.neutral:
+            title = say(shelf.neutral)
         case "genre":
             first, *others = map(translated, names)
             if locale != "de":
@@ -46,7 +48,7 @@ def caption(library: Library, row: Row, locale: str, *, personal: bool) -> Capti
             title = say("picks")
         case _:
             title, reason = say(row.type), f"because_{row.type}"
-    if row.audience in ("child", "teen") and row.type != "like":
+    if row.audience in ("child", "teen") and (row.type != "like" or shelf.neutral):
         title = say("picks") if row.type == "top_picks" else title
         title = say(f"for_{row.audience}", heading=title)
     return Caption(title[:1].upper() + title[1:], say(reason))

@@ -10,10 +10,11 @@ from limits import RateLimitItemPerMinute
 from limits.storage import MemoryStorage
 from limits.strategies import FixedWindowRateLimiter
 
+from bookwheel.engine.gate import young_audience
 from bookwheel.errors import ForbiddenError, RateLimitedError, UnauthorizedError, UnavailableError
 from bookwheel.service.runtime import Runtime
 from bookwheel.service.snapshot import Snapshot
-from bookwheel.store.keys import KEY_PREFIX
+from bookwheel.store.keys import KEY_PREFIX, key_hash
 from bookwheel.store.reads import Standing
 from bookwheel.terms import Audience
 
@@ -41,31 +42,52 @@ class Access:
         self._signing_key = runtime.secret.derive("token")
         self._limiter = FixedWindowRateLimiter(MemoryStorage())
 
-    def issue_token(self, patron_key: bytes, audience: Audience | None) -> tuple[str, datetime]:
+    async def issue_token(
+        self, patron_key: bytes, audience: Audience | None
+    ) -> tuple[str, datetime]:
+        """`readers` fixes the audience. `young` tells the widget what the loans suggest."""
         lifetime = timedelta(minutes=self._runtime.settings.token_minutes)
         expires = datetime.now(UTC).replace(microsecond=0) + lifetime
-        claims = {"sub": patron_key.hex(), "aud": _PURPOSE, "exp": expires, "readers": audience}
+        claims = {"sub": patron_key.hex(), "aud": _PURPOSE, "exp": expires}
+        claims |= {
+            "readers": audience,
+            "young": None if audience else await self._young(patron_key),
+        }
         return jwt.encode(claims, self._signing_key, "HS256"), expires
 
     async def admit(self, allowed: Collection[Who], credential: str, user_id: str | None) -> Caller:
-        if "anyone" in allowed:
-            standing = await self._standing(None)
+        is_token = credential and not credential.startswith(KEY_PREFIX)
+        if "anyone" in allowed and not (is_token and "patron" in allowed):
+            async with self._runtime.anonymous.entry():
+                standing = await self._standing(None)
             return Caller("anyone", self._runtime.snapshot, standing)
-        needed = "This route needs " + " or ".join(_CREDENTIALS[who] for who in allowed)
         if not credential:
-            raise UnauthorizedError(f"{needed}, sent as `Authorization: Bearer ...`.")
-        if credential.startswith(KEY_PREFIX):
-            caller = await self._key_holder(credential, user_id)
-        else:
+            raise UnauthorizedError(f"{_needed(allowed)}, sent as `Authorization: Bearer ...`.")
+        if is_token:
             caller = await self._token_holder(credential)
+        else:
+            caller = await self._key_holder(credential, user_id)
         if caller.role not in allowed:
-            raise ForbiddenError(f"{needed}, not {_CREDENTIALS[caller.role]}.")
+            raise ForbiddenError(f"{_needed(allowed)}, not {_CREDENTIALS[caller.role]}.")
         return caller
+
+    async def _young(self, patron_key: bytes) -> Audience | None:
+        """A patron whose loans are out of reach may be a child."""
+        reads, catalog = self._runtime.reads, self._runtime.snapshot.usual.library.catalog
+        with suppress(UnavailableError):
+            reader = await reads.reader(await reads.standing(patron_key), None)
+            return young_audience(catalog, reader.loans)
+        return "child"
 
     async def _key_holder(self, credential: str, user_id: str | None) -> Caller:
         runtime = self._runtime
         patron_key = None if user_id is None else runtime.secret.patron_key(user_id)
-        standing = await self._standing(patron_key)
+        if key_hash(runtime.secret, credential) in runtime.snapshot.keys:
+            runtime.anonymous.note_other_caller()
+            standing = await self._standing(patron_key)
+        else:  # made a moment ago, or made up
+            async with runtime.anonymous.entry():
+                standing = await self._standing(patron_key)
         key = await runtime.find_key(credential, standing)
         if not key:
             raise UnauthorizedError("This key is unknown or revoked. See `bookwheel keys`.")
@@ -85,6 +107,7 @@ class Access:
         except jwt.InvalidTokenError:
             raise UnauthorizedError("This credential is invalid or has expired.") from None
         self._count(claims["sub"], self._runtime.settings.token_requests_per_minute)
+        self._runtime.anonymous.note_other_caller()
         patron_key = bytes.fromhex(claims["sub"])
         standing = await self._standing(patron_key)
         return Caller("patron", self._runtime.snapshot, standing, patron_key, claims["readers"])
@@ -97,3 +120,7 @@ class Access:
     def _count(self, holder: str, per_minute: int | None) -> None:
         if per_minute and not self._limiter.hit(RateLimitItemPerMinute(per_minute), holder):
             raise RateLimitedError(f"More than {per_minute} requests in a minute. Wait a moment.")
+
+
+def _needed(allowed: Collection[Who]) -> str:
+    return "This route needs " + " or ".join(_CREDENTIALS[who] for who in allowed)

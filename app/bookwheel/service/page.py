@@ -28,6 +28,7 @@ class Choices(NamedTuple):
 
     wishes: Wishes
     today: date
+    public_by: date
     strategy: Strategy | None = None
     locale: str = "en"
     base: str | None = None
@@ -47,7 +48,7 @@ class Plan(NamedTuple):
         return cls(visit.occasion.history, plan_page(visit))
 
     def pack(self) -> bytes:
-        shelves = [(tuple(row), *stock) for row, stock in self.shelves]
+        shelves = [(tuple(row), neutral, *stock) for row, stock, neutral in self.shelves]
         return orjson.dumps((self.history, shelves), option=orjson.OPT_SERIALIZE_NUMPY)
 
     @classmethod
@@ -56,8 +57,8 @@ class Plan(NamedTuple):
         return cls(
             np.array(history, np.int32),
             [
-                Shelf(row_from(row), Stock(*(np.array(titles, np.int32) for titles in stock)))
-                for row, *stock in shelves
+                Shelf(row_from(row), Stock(*(np.array(each, np.int32) for each in stock)), neutral)
+                for row, neutral, *stock in shelves
             ],
         )
 
@@ -100,13 +101,13 @@ class Page:
     def _empty(self, shelf: Shelf) -> dict[str, Any]:
         row = shelf.row
         row_id = self._row_ids.seal(row, self._owner)
-        title, reason = caption(self._library, row, self._choices.locale, personal=self.personal)
+        title, reason = caption(self._library, shelf, self._choices.locale, personal=self.personal)
         return {
             "id": row_id,
             "type": row.type,
             "title": title,
             "reason": reason,
-            "values": row.values,
+            "values": () if shelf.neutral else row.values,
             "source": row.source,
             "href": self._href(row_id),
         }

@@ -1,6 +1,7 @@
 """Pages, carousels and lists of titles as JSON, through the cache."""
 
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import nullcontext
 from functools import partial
 from importlib.metadata import version
 from typing import Any
@@ -76,9 +77,11 @@ class Recommendations:
             title = library.catalog.number(title_id)
             if not title:
                 raise NotFoundError("No title has this id.")
-            similar = library.similar(title, choices.wishes, limit).tolist()
+            similar = library.similar(title, await self._reader(caller), choices.wishes, limit)
             return {
-                "items": cards(library, self._settings, [Pick(t, "collection") for t in similar])
+                "items": cards(
+                    library, self._settings, [Pick(t, "collection") for t in similar.tolist()]
+                )
             }
 
         return await self._reply(caller, choices, ("similar", title_id, limit), make)
@@ -91,9 +94,7 @@ class Recommendations:
         if title_ids and not numbers:
             raise InvalidInputError("None of these titles is in the catalog.")
         reader = Reader(np.array(numbers, np.int32))
-        plan = Plan.of(
-            Visit(recommender.library, recommender.preset, choices.today, reader, choices.wishes)
-        )
+        plan = Plan.of(_visit(recommender, reader, choices))
         page = Page(recommender, plan, choices, self._settings, self.row_ids, b"nobody")
         return orjson.dumps(page.listing(len(plan.shelves)))
 
@@ -101,7 +102,8 @@ class Recommendations:
         self, caller: Caller, choices: Choices, request: tuple[object, ...], make: _Maker
     ) -> bytes:
         async def encoded(caller: Caller) -> bytes:
-            return orjson.dumps(await make(caller))
+            async with self._runtime.anonymous.turn() if caller.role == "anyone" else nullcontext():
+                return orjson.dumps(await make(caller))
 
         if caller.standing:
             try:
@@ -120,9 +122,8 @@ class Recommendations:
         async def make() -> bytes:
             return Plan.of(await self._visit(caller, choices)).pack()
 
-        return Plan.unpack(
-            await self._cached(caller, ("plan", choices.wishes, choices.today), make)
-        )
+        request = ("plan", choices.wishes, choices.today, choices.public_by)
+        return Plan.unpack(await self._cached(caller, request, make))
 
     async def _cached(
         self, caller: Caller, request: tuple[object, ...], make: Callable[[], Awaitable[bytes]]
@@ -131,7 +132,8 @@ class Recommendations:
         stamp = caller.standing and caller.standing.stamp
         patron = (caller.patron_key or b"").hex()
         parts = (self._shaping, caller.snapshot.version, patron, stamp, request)
-        entry = Entry(self._runtime.cache, self._runtime.secret, parts)
+        cache = self._runtime.cache if patron else self._runtime.visitors_cache
+        entry = Entry(cache, self._runtime.secret, parts)
         value = await entry.get()
         (CACHE_MISSES if value is None else CACHE_HITS).inc()
         if value is None:
@@ -140,16 +142,23 @@ class Recommendations:
         return value
 
     async def _visit(self, caller: Caller, choices: Choices) -> Visit:
-        library, model, preset, *_ = _recommender(caller)
-        reader = Reader()
-        if caller.standing and caller.standing.number:
-            reader = await self._runtime.reads.reader(caller.standing, model.id if model else None)
-        return Visit(library, preset, choices.today, reader, choices.wishes)
+        return _visit(_recommender(caller), await self._reader(caller), choices)
+
+    async def _reader(self, caller: Caller) -> Reader:
+        if not (caller.standing and caller.standing.number):
+            return Reader()
+        model = _recommender(caller).model
+        return await self._runtime.reads.reader(caller.standing, model.id if model else None)
 
     def _page(self, caller: Caller, plan: Plan, choices: Choices) -> Page:
         return Page(
             _recommender(caller), plan, choices, self._settings, self.row_ids, caller.patron_key
         )
+
+
+def _visit(recommender: Recommender, reader: Reader, choices: Choices) -> Visit:
+    library, preset = recommender.library, recommender.preset
+    return Visit(library, preset, choices.today, reader, choices.wishes, choices.public_by)
 
 
 def _recommender(caller: Caller) -> Recommender:

@@ -11,6 +11,7 @@ from bookwheel.cache import Cache
 from bookwheel.cache.memory import MemoryCache
 from bookwheel.cache.redis import RedisCache
 from bookwheel.errors import UnavailableError
+from bookwheel.service.anonymous import AnonymousShare
 from bookwheel.service.calls import Lane
 from bookwheel.service.jobs import Job, in_thread
 from bookwheel.service.snapshot import Arrays, load_snapshot
@@ -33,6 +34,9 @@ class Runtime:
     def __init__(self, database: Database, cache: Cache, arrays: Arrays) -> None:
         self.database, self.settings, self.secret = database, database.settings, database.secret
         self.cache, self.reads = cache, Reads(database)
+        self.visitors_cache = MemoryCache()
+        """Apart from the patrons', since anyone can fill it by varying their requests."""
+        self.anonymous = AnonymousShare()
         # With their places for waiting calls, and the jobs, these fit in the database's pool.
         self.read, self.write, self.erase = (Lane(database, self.reads, n) for n in (5, 4, 2))
         self._arrays, self.snapshot = arrays, load_snapshot(database, arrays)

@@ -7,7 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from bookwheel.engine.arrays import Array, among
-from bookwheel.engine.model import Model
+from bookwheel.engine.model import MIN_READERS, Model
 from bookwheel.progress import Progress
 from bookwheel_trainer import cores
 from bookwheel_trainer.dataset import Dataset
@@ -24,6 +24,8 @@ class Fitted:
     rank_rows: RowRanker | None = None
     """For models that know more about a training patron than may be published."""
     report: dict[str, Any] = field(default_factory=dict)
+    min_readers: int = MIN_READERS
+    """For `rank_rows`, or its list would tell one patron what a single other has borrowed."""
 
     def top_n(self, patrons: Array, count: int) -> Iterator[Array]:
         """Each patron's best unread works, best first."""
@@ -34,7 +36,8 @@ class Fitted:
         others = cores.for_each(lambda p: data.taste(self.model, p).rank(count), patrons[~trained])
         for patron, is_trained in zip(patrons.tolist(), trained.tolist(), strict=True):
             if is_trained:
-                works = graph.works[next(ranked)]
+                columns = next(ranked)
+                works = graph.works[columns[graph.popularity[columns] >= self.min_readers]]
                 # A training window can hide older loans from the graph.
                 yield works[~among(works, np.sort(data.catalog.works_of(data.histories[patron])))]
             else:

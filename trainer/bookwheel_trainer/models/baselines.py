@@ -23,12 +23,12 @@ class Popular:
             for row in rows:
                 yield _unread(order, columns[starts[row] : starts[row + 1]], count)
 
-        head = graph.works[order[:_HEAD]]
+        head = graph.most_read(_HEAD)
         model = Model(
             {"popularity": 1.0},
-            head=head,
+            head=graph.works[head],
             head_vectors=np.zeros((len(head), 1), np.float32),
-            head_bias=np.log(graph.popularity[order[:_HEAD]], dtype=np.float32),
+            head_bias=np.log(graph.popularity[head], dtype=np.float32),
         )
         return Fitted(data, model, rank_rows)
 

@@ -46,7 +46,7 @@ class LightGcnBpr:
                 gradient.index_add_(0, rows, vectors[rows], alpha=self.decay / self.batch)
             optimizer.step(gradients)
         fitted = Vectors(data, *network.propagate(*start))
-        return Fitted(data, fitted.model(), fitted.rank_rows)
+        return Fitted(data, fitted.model(), fitted.rank_rows, min_readers=1)  # as published
 
 
 class _Sampler:

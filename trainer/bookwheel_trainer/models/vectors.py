@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from bookwheel.engine.arrays import Array, best, unit
+from bookwheel.engine.arrays import Array, unit
 from bookwheel.engine.model import MIN_READERS, Model
 from bookwheel.errors import TrainingError
 from bookwheel_trainer.dataset import Dataset
@@ -66,7 +66,7 @@ class Vectors:
         vectors[graph.works] = works / work_scale
         means = unit(graph.matrix @ works)
         ridge = _RIDGE * np.eye(works.shape[1], dtype=np.float32)
-        head = best(graph.popularity, _HEAD)
+        head = graph.most_read(_HEAD)
         weight = patron_scale * work_scale
         return Model(
             weights={"graph": weight, "popularity": self.popularity},

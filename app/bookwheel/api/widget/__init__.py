@@ -12,7 +12,15 @@ from fastapi import APIRouter, Request, Response
 
 _MEDIA_TYPE = "text/javascript"
 _STYLES = ("rows.css", "covers.css")
-_SCRIPTS = ("words.js", "service.js", "reporter.js", "cards.js", "row.js", "element.js")
+_SCRIPTS = (
+    "words.js",
+    "reader.js",
+    "service.js",
+    "reporter.js",
+    "cards.js",
+    "row.js",
+    "element.js",
+)
 """Each comes after those that it imports."""
 _IMPORT = re.compile(r"^import .*\n", re.MULTILINE)
 
@@ -33,7 +41,7 @@ async def widget_script(request: Request) -> Response:
     module = _module()
     headers = {
         "access-control-allow-origin": "*",
-        "cache-control": "public, max-age=600",
+        "cache-control": "public, max-age=600, stale-while-revalidate=86400",
         "etag": f"W/{module.etag}",
         "vary": "Accept-Encoding",
     }

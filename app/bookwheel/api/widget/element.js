@@ -1,6 +1,7 @@
 // <bookwheel-carousels>. Its attributes, properties and events are in docs/embedding.md.
 
 import { make, sheet } from "./cards.js";
+import { Reader } from "./reader.js";
 import { Reporter } from "./reporter.js";
 import { Row } from "./row.js";
 import { Service, SignedOut } from "./service.js";
@@ -18,6 +19,7 @@ class Carousels extends HTMLElement {
 
   #page = null;
   #run = 0; // counts loads, so that a late reply to an older one is ignored
+  #reader = new Reader();
   #reporter;
   #observers = [];
 
@@ -50,7 +52,10 @@ class Carousels extends HTMLElement {
   }
 
   attributeChangedCallback(name, before, after) {
-    if (before !== after) this.refresh();
+    if (before === after) return;
+    // Only the catalog can give the page to another reader: by naming a new credential.
+    if (after && ["token", "token-url"].includes(name)) this.#reader = new Reader();
+    this.refresh();
   }
 
   /** Loads the rows again. Those on show stay until the new ones are here. */
@@ -76,25 +81,27 @@ class Carousels extends HTMLElement {
   }
 
   async #load(locale) {
-    const service = new Service(locale, this.getAttribute("token"), this.getAttribute("token-url"));
+    const credentials = ["token", "token-url"].map((name) => this.getAttribute(name));
+    const reader = this.#reader;
+    const service = new Service(locale, reader, ...credentials);
     const title = this.getAttribute("similar-to");
-    if (title !== null) {
-      const path = `titles/${encodeURIComponent(title)}/similar?${this.#query(FILTERS)}`;
-      return { reply: await service.get(path) };
-    }
+    const similar = title !== null && `titles/${encodeURIComponent(title)}/similar`;
+    const query = this.#query(similar ? FILTERS : CHOICES);
+    if (!similar) query.set("fill", Math.min(FIRST_ROWS, this.#mostRows));
 
-    const query = this.#query(CHOICES);
-    query.set("fill", Math.min(FIRST_ROWS, this.#mostRows));
     const open = async (get) => ({
       reply: await get(`?${query}`),
       // Only the link's last step, so that no proxy's prefix can be wrong.
       follow: (href) => get(href.slice(href.lastIndexOf("/"))).catch((error) => this.#lost(error)),
     });
     try {
-      return { service, ...(await open((rest) => service.asPatron(`me/carousels${rest}`))) };
+      const path = similar || "me/carousels";
+      return { service, ...(await open((rest) => service.asPatron(path + rest))) };
     } catch (error) {
       if (!(error instanceof SignedOut)) throw error;
-      return open((rest) => service.get(`carousels${rest}`));
+      const audience = reader.audience(query.get("audience"));
+      if (audience) query.set("audience", audience);
+      return open((rest) => service.get((similar || "carousels") + rest));
     }
   }
 

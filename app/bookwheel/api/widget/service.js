@@ -8,16 +8,18 @@ export class SignedOut extends Error {}
 
 export class Service {
   #locale;
+  #reader;
   #token;
   #tokenUrl;
   #renewAt;
   #renewal;
 
-  constructor(locale, token, tokenUrl) {
+  constructor(locale, reader, token, tokenUrl) {
     this.#locale = locale;
-    this.#token = token;
+    this.#reader = reader;
+    this.#token = reader.admit(token);
     this.#tokenUrl = tokenUrl;
-    this.#renewAt = token || !tokenUrl ? Infinity : 0;
+    this.#renewAt = this.#token || !tokenUrl ? Infinity : 0;
   }
 
   /** Renews a token that is about to run out, and tells whether there is one. */
@@ -63,7 +65,7 @@ export class Service {
     const options = { cache: "no-store", signal: AbortSignal.timeout(TIMEOUT_MS) };
     const reply = this.#tokenUrl && (await fetch(this.#tokenUrl, options));
     const granted = reply && ![401, 403].includes(reply.status) ? await parsed(reply) : null;
-    this.#token = granted?.token;
+    this.#token = this.#reader.admit(granted?.token);
     // The floor keeps a device whose clock is ahead from asking at every step.
     const due = Math.max(Date.parse(granted?.expires_at) - MARGIN_MS, Date.now() + MARGIN_MS);
     this.#renewAt = due || Infinity;

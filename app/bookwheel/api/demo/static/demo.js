@@ -15,14 +15,14 @@ const WHY = {
   diversity: "It is unlike the other titles in its row.",
   serendipity: "It is unlike what this reader usually borrows.",
   novelty: "The library added it in the last six months.",
-  long_tail: "Nobody has borrowed it for two years.",
+  long_tail: "Few people, or none, have borrowed it in two years.",
 };
 
 const $ = (selector) => document.querySelector(selector);
 const form = $("#choices");
 const dialog = $("dialog");
-const shelves = make("bookwheel-carousels", {});
 const readers = [...(await call("demo/readers")), VISITOR];
+let shelves = make("bookwheel-carousels", {});
 let loans = [];
 let statusTimer;
 
@@ -54,8 +54,13 @@ function jacket(item) {
 }
 
 function applyChoices() {
-  if (reader() === VISITOR) shelves.removeAttribute("token-url");
-  else shelves.setAttribute("token-url", readerPath("token"));
+  if (reader() !== VISITOR) {
+    shelves.setAttribute("token-url", readerPath("token"));
+  } else if (shelves.hasAttribute("token-url")) {
+    // An element that was a child's would stay so.
+    shelves = make("bookwheel-carousels", {});
+    $("#shelves bookwheel-carousels").replaceWith(shelves);
+  }
   shelves.setAttribute("strategy", form.strategy.value);
   shelves.lang = form.locale.value;
   shelves.toggleAttribute("explain", form.explain.checked);
@@ -103,6 +108,7 @@ function showRecord(item, why) {
   $("#borrow").onclick = () => borrow(item);
 
   const attributes = { "similar-to": item.id, lang: form.locale.value, "heading-level": 3 };
+  if (reader() !== VISITOR) attributes["token-url"] = readerPath("token");
   $("#similar").replaceChildren(make("bookwheel-carousels", attributes));
   if (!dialog.open) dialog.showModal();
   $("#record-title").focus();
