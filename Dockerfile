@@ -10,6 +10,8 @@ ENV PIP_NO_CACHE_DIR=1 PIP_ROOT_USER_ACTION=ignore PYTHONUNBUFFERED=1
 ENV BOOKWHEEL_DATA_DIR=/home/bookwheel/data
 # Loops are compiled once, here, for whichever processor runs the image.
 ENV NUMBA_CPU_NAME=generic
+COPY deploy/constraints.txt /etc/bookwheel-constraints.txt
+ENV PIP_CONSTRAINT=/etc/bookwheel-constraints.txt PIP_ONLY_BINARY=:all:
 RUN useradd --uid 10001 --create-home bookwheel
 WORKDIR /home/bookwheel
 
@@ -17,7 +19,7 @@ WORKDIR /home/bookwheel
 FROM base AS training
 # An empty TORCH_INDEX gives the CUDA build, which is several gigabytes.
 ARG TORCH_INDEX=https://download.pytorch.org/whl/cpu
-RUN pip install --no-deps torch==2.13.0 ${TORCH_INDEX:+--index-url $TORCH_INDEX}
+RUN pip install --no-deps torch ${TORCH_INDEX:+--index-url $TORCH_INDEX}
 COPY --from=wheel /wheel /wheel
 RUN pip install "$(echo /wheel/*.whl)[train]"
 COPY --from=wheel /source/deploy/train_daily.sh /usr/local/bin/

@@ -1,13 +1,14 @@
 PYTHON ?= python3
 BIN := .venv/bin
-TORCH := torch==2.13.0
+# The newest that is tested, or an older one where that has no wheel.
+TORCH := torch>=2.8,<=2.13.0
 # Set TORCH_INDEX= (empty) for the CUDA build, which is several gigabytes.
 TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
 
 # Compiled loops check their indexes in tests, so that code is kept apart.
 PYTEST := NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=$(CURDIR)/.venv/loops $(BIN)/pytest -q -n auto --maxprocesses 4
 
-.PHONY: demo test quick lint setup env
+.PHONY: demo test quick lint setup env lock print-torch
 
 demo: setup
 	$(BIN)/bookwheel demo
@@ -31,13 +32,21 @@ setup: .venv/installed
 env:
 	@$(PYTHON) deploy/make_env.py
 
+# The versions in the Docker images. Add UPGRADE=--upgrade to move all of them on.
+lock: .venv/dev
+	echo '$(TORCH)' | $(BIN)/uv pip compile -q pyproject.toml -c - --extra train --universal $(UPGRADE) \
+		--python-version 3.11 --no-annotate --custom-compile-command 'make lock' -o deploy/constraints.txt
+
+print-torch:
+	@echo '$(TORCH)'
+
 .venv/installed: pyproject.toml
 	@echo "Installing into .venv. This takes a few minutes, once."
 	$(PYTHON) -m venv .venv
 	@# A wheel that pip already finds on disk spares the download.
-	$(BIN)/pip install -q --no-deps --no-index $(TORCH) 2>/dev/null || \
-		$(BIN)/pip install -q --no-deps $(TORCH) $(if $(TORCH_INDEX),--index-url $(TORCH_INDEX))
-	$(BIN)/pip install -q -e '.[train]'
+	$(BIN)/pip install -q --no-deps --no-index '$(TORCH)' 2>/dev/null || \
+		$(BIN)/pip install -q --no-deps '$(TORCH)' $(if $(TORCH_INDEX),--index-url $(TORCH_INDEX))
+	$(BIN)/pip install -q --prefer-binary -e '.[train]'
 	touch $@
 
 .venv/dev: .venv/installed requirements-dev.txt

@@ -1,5 +1,6 @@
 import os
 import socket
+from contextlib import suppress
 
 import pytest
 import schemathesis
@@ -61,8 +62,9 @@ def test_what_is_too_large_is_refused_before_authentication(api):
 def test_a_header_without_end_is_cut_off(town, tmp_path):
     with server_process(town.settings, tmp_path / "log") as (_, url):
         line = socket.create_connection(("127.0.0.1", int(url.rpartition(":")[2])), timeout=10)
-        with line, pytest.raises(ConnectionError):
-            line.sendall(b"GET /carousels HTTP/1.1\r\nX-Padding: " + b"x" * 50_000_000)
+        with line, suppress(ConnectionError):
+            line.sendall(b"GET /carousels HTTP/1.1\r\nX-Padding: " + b"x" * 200_000)
+            assert not line.recv(1)
 
 
 @pytest.mark.filterwarnings("ignore::ResourceWarning")

@@ -61,11 +61,8 @@ def test_the_script_tags_do_not_hold_up_a_page_while_the_service_hangs(site, new
     ready = 'addEventListener("DOMContentLoaded", () => (document.title = "Buttons work"))'
     with socket.create_server(("127.0.0.1", 0)) as hanging:  # accepts, and never answers
         address = f'src="http://127.0.0.1:{hanging.getsockname()[1]}/widget.js"'
-        html = (
-            "".join(re.sub(r'src=".*?"', address, tag) for tag in tags)
-            + """<script>
-            addEventListener("DOMContentLoaded", () => (document.title = "Buttons work"))</script>"""
-        )
+        html = "".join(re.sub(r'src=".*?"', address, tag) for tag in tags)
+        html += f"<script>{ready}</script>"
         page.route("**/hanging", lambda route: route.fulfill(body=html, content_type="text/html"))
         page.goto(f"{site.url}/hanging", wait_until="commit")
         expect(page).to_have_title("Buttons work", timeout=5_000)

@@ -26,6 +26,7 @@ from bookwheel.service.access import Access
 from bookwheel.service.recommendations import Recommendations
 from bookwheel.service.runtime import start_runtime
 from bookwheel.settings import Settings
+from bookwheel.store.policy import PolicyUse
 
 _ROUTERS = (
     carousels.catalog,
@@ -57,10 +58,10 @@ class _Api(FastAPI):
         return document
 
 
-def create_app(settings: Settings) -> FastAPI:
+def create_app(settings: Settings, policy: PolicyUse = "keep") -> FastAPI:
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        async with start_runtime(settings) as runtime:
+        async with start_runtime(settings, policy) as runtime:
             app.state.services = Services(runtime, Access(runtime), Recommendations(runtime))
             yield
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
-from bookwheel.cli.serving import Host, Port, address
+from bookwheel.cli.serving import Host, Port, address, check_address
 from bookwheel.cli.terminal import progress_bars, say
 from bookwheel.cli.training import require_torch
 
@@ -37,7 +37,7 @@ def demo(host: Host = "127.0.0.1", port: Port = 8000) -> None:
     from bookwheel.store.keys import add_key
     from bookwheel.store.opening import open_database
 
-    server.check_address(host, port)
+    check_address(host, port)
     say("Loading a sample library and training on it ...")
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # so that the folder is removed then too
     with TemporaryDirectory(prefix="bookwheel-demo-") as folder:

@@ -17,6 +17,7 @@ from bookwheel.cli import (
     status,
     training,
 )
+from bookwheel.cli.terminal import printable, say
 from bookwheel.errors import BookwheelError
 
 app = typer.Typer(
@@ -63,11 +64,10 @@ def main() -> None:
     except typer.Abort:
         sys.exit(130)
     except BookwheelError as error:
-        sys.exit(f"Error: {error}")
+        sys.exit(printable(f"Error: {error}"))
     except OSError as error:
-        sys.exit(
-            f"Error: {error.strerror or error}" + (f": {error.filename}" if error.filename else "")
-        )
+        where = f": {error.filename}" if error.filename else ""
+        sys.exit(printable(f"Error: {error.strerror or error}{where}"))
     except typer.TyperException as error:
         message = error.format_message()
         if message.startswith("Usage:"):
@@ -75,5 +75,5 @@ def main() -> None:
         cause = message.replace("Value error, ", "").rstrip(".")
         context = getattr(error, "ctx", None)
         way_out = context.get_usage() if context and "Missing argument" in cause else "See --help."
-        typer.echo(" ".join(f"Error: {cause}. {way_out}".replace("?.", "?").split()), err=True)
+        say(" ".join(f"Error: {cause}. {way_out}".replace("?.", "?").split()))
         sys.exit(2)

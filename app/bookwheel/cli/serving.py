@@ -1,13 +1,15 @@
 """`bookwheel serve`."""
 
 import os
-from contextlib import ExitStack
-from tempfile import TemporaryDirectory
+import shutil
+import socket
 from typing import TYPE_CHECKING, Annotated
+from urllib.parse import quote
 
 import typer
 
 from bookwheel.cli.terminal import database, location, say
+from bookwheel.errors import SettingsError
 
 if TYPE_CHECKING:
     from bookwheel.settings import Settings
@@ -26,13 +28,17 @@ def serve(
     ] = 1,
 ) -> None:
     """Serve the API, the widget and the staff console."""
-    with ExitStack() as stack:
-        if workers > 1:  # before prometheus_client is imported, which is when it looks
-            os.environ["PROMETHEUS_MULTIPROC_DIR"] = stack.enter_context(TemporaryDirectory())
-        from bookwheel.api import server
+    check_address(host, port)
+    settings = _introduced(host, port)
+    if workers > 1:  # before prometheus_client is imported, which is when it looks
+        # Not in the temporary folder, which may be cleaned under a running server.
+        shared = settings.data_dir / "metrics" / quote(f"{host}-{port}")
+        shutil.rmtree(shared, ignore_errors=True)
+        shared.mkdir(parents=True)
+        os.environ["PROMETHEUS_MULTIPROC_DIR"] = str(shared)
+    from bookwheel.api import server
 
-        server.check_address(host, port)
-        server.serve(_introduced(host, port), host, port, workers)
+    server.serve(settings, host, port, workers)
 
 
 def _introduced(host: str, port: int) -> "Settings":
@@ -46,6 +52,17 @@ def _introduced(host: str, port: int) -> "Settings":
     if not opened.settings.origins:
         say("The widget works on no other site until `origins` in the settings names it.")
     return opened.settings
+
+
+def check_address(host: str, port: int) -> None:
+    try:
+        with socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET) as trial:
+            trial.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            trial.bind((host, port))
+    except OSError as error:
+        raise SettingsError(
+            f"Cannot listen on {host}:{port}: {error.strerror}. Choose another --host or --port."
+        ) from None
 
 
 def address(host: str, port: int) -> str:

@@ -1,6 +1,7 @@
 """What all commands share: the database, messages and progress, on standard error."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -13,9 +14,20 @@ if TYPE_CHECKING:
     from bookwheel.store.database import Database
     from bookwheel.store.policy import PolicyUse
 
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
 
 def say(message: str) -> None:
-    typer.echo(message, err=True)
+    typer.echo(printable(message), err=True)
+
+
+def printable(text: str) -> str:
+    r"""With control characters spelled out, since a file's text must not steer the terminal.
+
+    >>> printable("Brontë\x1b[2J")
+    'Brontë\\x1b[2J'
+    """
+    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 @contextmanager
@@ -53,7 +65,7 @@ def progress_bars() -> Iterator[Progress]:
                 bars.update(task.id, total=1, completed=1)
 
         def show(step: str, done: int, total: int) -> None:
-            if step not in tasks:
+            if (step := printable(step)) not in tasks:
                 finish_all()
                 tasks[step] = bars.add_task(step, total=total or None)
                 if bars.disable:

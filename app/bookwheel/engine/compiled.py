@@ -37,7 +37,7 @@ def compiled(function: F) -> F:
     hints = get_type_hints(function, include_extras=True)
     del hints["return"]
     signature = tuple(hint.__metadata__[0] for hint in hints.values())
-    compile_ = partial(numba.njit, signature, error_model="numpy")
+    compile_ = partial(numba.njit, signature, error_model="numpy", nogil=True)
     try:
         return cast(F, compile_(cache=True)(function))
     except RuntimeError:  # no folder to keep it in, as under a service user without a home

@@ -56,7 +56,7 @@ class Library:
         return Occasion(self.catalog, circulation, preset, today, history)
 
     def similar(self, title: int, patron: Reader, wishes: Wishes, count: int) -> Array:
-        """Unseen titles like this one: in its language, and for its audience or a young patron's."""
+        """Unseen titles like this one, in its language, for its audience or a young patron's."""
         collection, seen = self.collection, np.concatenate((patron.loans, patron.dismissed))
         if not wishes.audience and self.catalog.audience[title] != CHILD:
             wishes = wishes._replace(audience=young_audience(self.catalog, patron.loans))

@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from bookwheel.engine.text import fold, words
 from bookwheel.ingest import vocabulary
+from bookwheel.ingest.audiences import read_note, settle
 from bookwheel.terms import DAY, Audience, now
 
 ID_LIMIT = 500
@@ -23,10 +24,6 @@ _NUMBER = re.compile(r"\d{1,6}([.,]\d+)?(e[+-]?0?\d\b)?", re.IGNORECASE)
 _THOUSANDS = re.compile(r"(?<=\b\d)[,.'’ ](?=\d{3}\b)")
 _YEAR = re.compile(r"^-?\d{1,4}(?=(\.0+)?$)|(?<!\d)(1\d|20)\d\d(?=\D|$|\d{4}$)")
 _ISBN = re.compile(r"(?<!\d)(97[89]\d{10}|\d{9}[\dX])(?!\d)")
-_AGE = re.compile(
-    r"\b(ages?|grades?) (\d{1,3}|k|pre\w*)\b"
-    r"|^(?:(?:a partir )?de |des |vanaf |ab )?(\d\d?) ((a )?\d\d? )?(years|ans|jaar|jahren?)"
-)
 _YEAR_1800 = -62_091 * DAY
 
 
@@ -91,12 +88,7 @@ def audience(value: str) -> Audience | None:
     >>> audience("Young Adult"), audience("Ages 4-8"), audience("Grades 9-12"), audience("General")
     ('teen', 'child', 'teen', None)
     """
-    word = keyword(value)
-    if stated := _AGE.search(word):
-        youngest = stated[2] or stated[3]
-        age = (int(youngest) if youngest.isdigit() else 0) + 5 * stated[0].startswith("grade")
-        return "child" if age < 12 else "teen" if age < 18 else "adult"
-    return vocabulary.AUDIENCES.find(word)
+    return settle([read_note(code(text(value)))])
 
 
 @lru_cache(1_000)

@@ -3,23 +3,22 @@
 import csv
 import json
 import re
-import zipfile
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
-from io import BytesIO, StringIO
+from io import StringIO
 from itertools import islice, tee
 from typing import Any, NamedTuple
 
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
+from python_calamine import CalamineSheet
 
 from bookwheel.ingest.files import ROW_LIMIT, Source
+from bookwheel.ingest.workbooks import open_sheets
 
 Rows = Iterator[tuple[int, list[str] | ValueError]]
 """Each row with its position. One that cannot be read is the error that says why."""
 
-WORKBOOK_LIMIT = 2**30
 COLUMN_LIMIT = 2_000
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _SEPARATORS = ",;\t|^"
@@ -36,26 +35,18 @@ class Grid(NamedTuple):
     rows: Callable[[], Rows]
 
 
+def check_columns(source: Source, count: int) -> None:
+    if count > COLUMN_LIMIT:
+        raise source.refusal(f"there are over {COLUMN_LIMIT:,} columns or keys. Export fewer")
+
+
 def is_workbook(source: Source) -> bool:
     return source.head.startswith(_WORKBOOKS)
 
 
 def sheets(source: Source) -> list[Grid]:
-    try:
-        data = BytesIO()
-        for chunk in source.data():
-            _check_workbook_size(source, data.tell() + data.write(chunk))
-        if zipfile.is_zipfile(data):
-            with zipfile.ZipFile(data) as archive:
-                _check_workbook_size(source, sum(part.file_size for part in archive.infolist()))
-        data.seek(0)
-        with CalamineWorkbook.from_filelike(data) as book:
-            found = [
-                book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names
-            ]
-    except (CalamineError, zipfile.BadZipFile):
-        raise source.refusal("this is no readable workbook. If it is a zip, unpack it") from None
-    return [Grid(f"{sheet.name} row", partial(_sheet, sheet)) for sheet in found if sheet.height]
+    found = (sheet for sheet in open_sheets(source) if sheet.height)
+    return [Grid(f"{sheet.name} row", partial(_sheet, sheet)) for sheet in found]
 
 
 def readings(source: Source) -> list[Grid]:
@@ -64,7 +55,11 @@ def readings(source: Source) -> list[Grid]:
     if _JSON_START.match(head):
         by_line = len(_JSON_LINE.findall(head)) > 1 and head.lstrip().startswith("{")
         values = partial(_json_lines if by_line else _json_document, source)
-        return [Grid("line" if by_line else "record", partial(_json, values, _json_keys(values)))]
+        return [
+            Grid(
+                "line" if by_line else "record", partial(_json, values, _json_keys(source, values))
+            )
+        ]
     if ".json" in source.path.name.lower():
         raise source.refusal("JSON records start with [ or {. Remove what comes before them")
     separators = [separator for separator in _SEPARATORS if separator in head] or [","]
@@ -104,11 +99,6 @@ def _loosely(line: str, separator: str) -> list[str] | ValueError:
     if any(bare.lstrip().startswith('"') and bare.count('"') % 2 for _, bare in cells):
         return ValueError("a quote is never closed")
     return [quoted.replace('""', '"') or bare for quoted, bare in cells]
-
-
-def _check_workbook_size(source: Source, size: int) -> None:
-    if size > WORKBOOK_LIMIT:
-        raise source.refusal(f"the workbook holds over {WORKBOOK_LIMIT >> 30} GB. Save it as CSV")
 
 
 def _sheet(sheet: CalamineSheet) -> Rows:
@@ -160,13 +150,14 @@ def _json_document(source: Source) -> Iterator[tuple[int, Any]]:
         text, at = text[at:] + more, 0
 
 
-def _json_keys(values: Values) -> list[str]:
+def _json_keys(source: Source, values: Values) -> list[str]:
     """Any record may be the first to have a key."""
     keys: dict[str, str] = {}
     for _, value in values():
-        if isinstance(value, dict) and len(keys) < COLUMN_LIMIT:
+        if isinstance(value, dict):
             keys |= _flat(value)
-    return list(keys)[:COLUMN_LIMIT]
+            check_columns(source, len(keys))
+    return list(keys)
 
 
 def _json(values: Values, keys: list[str]) -> Rows:

@@ -7,15 +7,18 @@ is the library's own, and stays as it is.
 import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import dropwhile
 from typing import NamedTuple
 
 from bookwheel.ingest import fields, vocabulary
+from bookwheel.ingest.audiences import settle
 from bookwheel.ingest.names import trimmed
 from bookwheel.terms import Audience
 
 LIST_LIMIT = 100_000
 
 _KINDS = (" fiction", " stories", " films", " television programs")
+_STUDIES = ("criticism", "literary criticism", "bibliograph")
 _LIFE_DATES = re.compile(r"(?<=, )([^,]+), \d{4}-(\d{4})?$")
 _SEPARATOR = re.compile(r"[;|]")
 _LIST_COMMA = re.compile(r",(?! ?\d{3,4}\??-)")  # not that before a span of years
@@ -35,22 +38,32 @@ class Meaning(NamedTuple):
     subjects: tuple[str, ...] = ()
     audience: Audience | None = None
     fiction: bool | None = None
+    is_study: bool = False
+    """Whether the book is about a form of literature."""
 
 
-def describe(genres: str | Sequence[str], subjects: str | Sequence[str]) -> Meaning:
+def describe(
+    genres: str | Sequence[str], subjects: str | Sequence[str], *, nonfiction: bool = False
+) -> Meaning:
+    """In a record that is marked `nonfiction`, a subject such as Children's stories is its topic.
+
+    >>> describe("Fiction.|Detective and mystery stories.", "Cats -- Juvenile fiction.")[:4]
+    (('Mystery',), ('Cats',), 'child', True)
     """
-    >>> describe("Fiction.|Detective and mystery stories.", "Cats -- Juvenile fiction.")
-    Meaning(genres=('Mystery',), subjects=('Cats',), audience='child', fiction=True)
-    """
-    found = [_meaning(each, True) for each in _listed(genres)]
-    found += [_meaning(each, False) for each in _listed(subjects)]
-    audiences = {each.audience for each in found}
-    fiction = any(each.fiction for each in found)
+    genres, subjects = _listed(genres), _listed(subjects)
+    found = [
+        *(_meaning(each, True) for each in genres),
+        *(_meaning(each, False) for each in subjects),
+    ]
+    # Some vocabularies drop the subdivision that makes a form the topic, or make it a genre.
+    if nonfiction or any(each.is_study for each in found):
+        found[len(genres) :] = (_meaning(each, False, True) for each in subjects)
     return Meaning(
         _once(genre for each in found for genre in each.genres),
         _once(subject for each in found for subject in each.subjects),
-        "teen" if "teen" in audiences else "child" if "child" in audiences else None,
-        fiction or None,
+        settle(each.audience for each in found),
+        any(each.fiction for each in found) or None,
+        any(each.is_study for each in found),
     )
 
 
@@ -85,7 +98,7 @@ def _once(values: Iterable[str]) -> tuple[str, ...]:
 
 
 @lru_cache(50_000)
-def _meaning(heading: str, is_genre: bool) -> Meaning:
+def _meaning(heading: str, is_genre: bool, is_factual: bool = False) -> Meaning:
     heading = fields.text(heading)
     bare = _SOURCE.sub("", heading)
     main, *rest = bare.split(" / ") if _BISAC.match(bare) else _SUBDIVISION.split(bare)
@@ -98,26 +111,51 @@ def _meaning(heading: str, is_genre: bool) -> Meaning:
     if _BISAC.match(bare):  # a category, such as FICTION / Fantasy / Epic
         main, is_genre = main.capitalize(), True
         name = f"{name} {parts[0]}" if vocabulary.GENRES.find(parts[0]) else name
-    is_genre = is_genre or heading.endswith(("lcgft", "gsafd")) or _is_form(name, parts)
+    elif _is_studied(name, parts, is_genre, is_factual):
+        return Meaning(
+            subjects=(main,), audience=_audience([*filter(None, parts)][-1:]), is_study=True
+        )
+    is_genre = is_genre or heading.endswith(("lcgft", "gsafd")) or _is_form(name)
     forms = [name, *parts] if is_genre else parts
     genres = [*_genres(main, name)] if is_genre else []
     genres += filter(None, map(vocabulary.SUBDIVISIONS.find, parts))
     return Meaning(
         tuple(genres),
         () if is_genre else (_LIFE_DATES.sub(r"\1", main),),
-        next(filter(None, map(vocabulary.FORM_AUDIENCES.find, forms)), None),
+        _audience(forms),
         any(map(vocabulary.FICTION.match, forms)),
+        is_genre and name.startswith(_STUDIES),
     )
 
 
 _keyword = lru_cache(10_000)(fields.keyword)
 
 
-def _is_form(name: str, parts: list[str]) -> bool:
-    if not vocabulary.FORM.search(name) or any(map(vocabulary.ABOUT_A_FORM.search, parts)):
+def _audience(forms: list[str]) -> Audience | None:
+    return settle(map(vocabulary.FORM_AUDIENCES.find, forms))
+
+
+def _is_form(name: str) -> bool:
+    if not vocabulary.FORM.search(name):
         return False
     known = vocabulary.GENRES.find(name) or vocabulary.FORM_AUDIENCES.find(name)
     return bool(known or vocabulary.NO_GENRE.fullmatch(name) or name.endswith(_KINDS))
+
+
+def _is_studied(name: str, parts: list[str], is_genre: bool, is_factual: bool) -> bool:
+    """Whether a heading names a form, such as Children's stories, as what the book is about."""
+    is_form, for_the_young = _is_form(name), bool(_audience([name]))
+    if is_factual and is_form and for_the_young and not name.startswith("juvenile"):
+        return True
+    if name.startswith("juvenile") and name.endswith("fiction"):  # a category, with its own parts
+        return False
+    if not (is_form or (is_genre and for_the_young)):  # a subdivision may name one instead
+        parts = list(dropwhile(lambda part: not _is_kind(part), parts))
+    return not all(_is_kind(part) or vocabulary.FORM_DETAIL.fullmatch(part) for part in parts)
+
+
+def _is_kind(subdivision: str) -> bool:
+    return bool(vocabulary.FICTION.match(subdivision) or _audience([subdivision]))
 
 
 def _genres(main: str, name: str) -> Iterable[str]:

@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Any
 
 from bookwheel.ingest import fields, marc_records
+from bookwheel.ingest.audiences import Evidence, read_note
 from bookwheel.ingest.dates import Dates
 from bookwheel.ingest.files import Source
 from bookwheel.ingest.marc_records import SUBFIELD, Record, first, subfields
@@ -31,6 +32,9 @@ _MEDIUMS |= {"c": "score", "d": "score", "e": "map", "f": "map", "m": "software"
 _MEDIUMS |= {"p": "kit", "r": "object"}
 _AUDIENCES = dict.fromkeys("abcj", "child") | {"d": "teen", "e": "adult", "f": "adult"}
 _FICTION = dict.fromkeys("1fj", "yes") | dict.fromkeys("0eis", "no")
+
+_NOTE_UNITS = {"1": "ages", "2": "grades", " ": "", "8": ""}
+"""By the first indicator of 521."""
 
 _LARGE_PRINT = re.compile(r"large (print|type)|gros caract", re.IGNORECASE)
 _ONLINE = re.compile(r"online resource|ressource en ligne")
@@ -123,6 +127,7 @@ def _title(record: Record) -> dict[str, Any]:
     elif leader[6] == "i":
         fiction = "yes" if "f" in fixed[30:32] else "no" if fixed[30] in "abcehijlmt" else None
     coded = None if is_serial or leader[6] in "efp" else _AUDIENCES.get(fixed[22])
+    by_vocabulary = "child" if any(field[1:2] == "1" for field in subjects) else None
     languages = (fixed[35:38], first(record, "041", "a")[:3], whole[-5:-2] * (len(whole) < 38))
     years = (fixed[7:11], first(record, "264", "c"), first(record, "260", "c"))
     return {
@@ -131,8 +136,7 @@ def _title(record: Record) -> dict[str, Any]:
         # FAST gives historical novels the genre History.
         "genres": [g for g in genres if fiction != "yes" or not g.startswith("History")],
         "subjects": [_heading(field) for field in subjects],
-        "audience": coded or _noted_audience(record),
-        "likely_audience": "child" if any(field[1:2] == "1" for field in subjects) else None,
+        "audience_evidence": [coded, *_noted_audiences(record), by_vocabulary],
         "medium": "periodical" if is_serial else _medium(record, leader[6], fixed[23]),
         "fiction": fiction,
         "language": next(filter(None, map(fields.language, languages)), None),
@@ -204,13 +208,15 @@ def _heading(field: str) -> str:
     return "--".join(subfields(field, "avx")) + "--"
 
 
-def _noted_audience(record: Record) -> str | None:
-    """521 can also hold a reading level or a film's rating, and those are no audience."""
-    notes = [note for field in record.get("385", ()) for note in subfields(field, "a")]
+def _noted_audiences(record: Record) -> Iterator[Evidence]:
+    """521 can also hold a reading level or a reader's traits, and those name no audience."""
+    for field in record.get("385", ()):
+        yield from map(read_note, subfields(field, "a"))
     for field in record.get("521", ()):
-        if (unit := {"1": "ages ", "2": "grades ", " ": "", "8": ""}.get(field[:1])) is not None:
-            notes += [each for note in subfields(field, "a") for each in (note, unit + note)]
-    return next(filter(None, map(fields.audience, notes)), None)
+        unit = _NOTE_UNITS.get(field[:1])
+        for note in subfields(field, "a"):
+            evidence = read_note(note, unit or "")
+            yield evidence if unit is not None or evidence == "doubt" else None
 
 
 def _medium(record: Record, kind: str, form: str) -> str | None:

@@ -33,7 +33,9 @@ class Table:
         options: ImportOptions,
     ) -> None:
         self._source, self._grid, self._options = source, grid, options
-        self._start, self._header = header
+        self._start, cells = header
+        self._header = cells[: grids.COLUMN_LIMIT]
+        self.width = max((n for n, cell in enumerate(cells, 1) if cell.strip()), default=0)
         self.names = columns.named(self._header)
         plain = set(map(columns.plain, self.names))
         likely = (system for system in SYSTEMS.values() if not plain.isdisjoint(system.headers))
@@ -131,13 +133,13 @@ def find_tables(source: Source, kind: str, options: ImportOptions) -> list[Table
 
     def likeliest(grid: grids.Grid) -> list[Table]:
         top = islice(grid.rows(), _HEADER_WITHIN)
-        headers = (
-            (at, cells[: grids.COLUMN_LIMIT]) for at, cells in top if isinstance(cells, list)
-        )
+        headers = ((at, cells) for at, cells in top if isinstance(cells, list))
         return nsmallest(1, (Table(source, grid, each, layout, options) for each in headers), _fit)
 
     candidates = grids.sheets(source) if is_workbook else grids.readings(source)
     tables = sorted((table for grid in candidates for table in likeliest(grid)), key=_fit)
+    for table in [table for table in tables if not table.missing] or tables[:1]:
+        grids.check_columns(source, table.width)
     if usable := [table for table in tables if not table.missing]:
         return usable if is_workbook else usable[:1]
     wanted = (tables[0].missing if tables else layout.required)[0]

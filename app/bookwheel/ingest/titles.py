@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from bookwheel.ingest import fields, headings, names, vocabulary
+from bookwheel.ingest.audiences import read_note, settle
 from bookwheel.ingest.dates import Dates
 from bookwheel.terms import Title
 
@@ -39,18 +40,19 @@ def clean_title(row: Mapping[str, Any], dates: Dates = _UNAMBIGUOUS_DATES) -> Ti
     if hidden is None and read("hidden", fields.keyword):
         raise ValueError("hidden is neither yes nor no")
     series, number = _series(read("series", fields.text) or "")
-    meaning = headings.describe(row.get("genres") or (), row.get("subjects") or ())
+    fiction = read("fiction", fields.fiction)
+    genres, subjects = row.get("genres") or (), row.get("subjects") or ()
+    meaning = headings.describe(genres, subjects, nonfiction=fiction is False)
+    evidence = (meaning.audience, read("audience", read_note), *row.get("audience_evidence", ()))
     return Title(
         title_id,
         title,
         author,
         meaning.genres,
         meaning.subjects,
-        audience=read("audience", fields.audience)
-        or meaning.audience
-        or row.get("likely_audience"),
+        audience=read("audience", fields.audience) or settle(evidence),
         medium=read("medium", fields.medium) or _medium_named(material),
-        fiction=meaning.fiction or read("fiction", fields.fiction),
+        fiction=meaning.fiction or fiction,
         language=read("language", fields.language),
         year=read("year", fields.year),
         first_published=read("first_published", fields.year),
@@ -75,13 +77,14 @@ def unreadable(row: Mapping[str, Any], title: Title, *more: str) -> list[str]:
 
 
 def merge(earlier: Title, later: Title) -> Title:
-    """Lists are joined. Elsewhere the later row wins, unless it is blank."""
+    """Lists are joined. The oldest audience counts. Elsewhere the later row wins, unless blank."""
     merged = Title._make(
         old if new is None else new for old, new in zip(earlier, later, strict=True)
     )
     return merged._replace(
         genres=tuple(dict.fromkeys(earlier.genres + later.genres)),
         subjects=tuple(dict.fromkeys(earlier.subjects + later.subjects)),
+        audience=settle((earlier.audience, later.audience)),
         added=min(filter(None, (earlier.added, later.added)), default=None),
         hidden=earlier.hidden and later.hidden,
     )

@@ -44,7 +44,8 @@ AUDIENCES: Terms[Audience] = Terms(
     {
         "teen": r"teen\w*|young adults?|ya|adolescents?|ados?|jeunes? adultes?|jugend\w*|tieners?",
         "child": r"child|children( ?s)?|kids?|juv|juvenile|junior|j|preschool|preteens?"
-        r"|middle grade|enfants?|jeunesse|jeugd|kind|kinder\w*|infantil",
+        r"|middle grade|enfants?|jeunesse|jeugd|kind|kinder\w*|infantil"
+        r"|infants|toddlers|(pre)?school children|(first|second|third|fourth|fifth) grade students",
         "adult": r"adult(s|es?|os?)?|volwassenen?|erwachsene",
     },
     whole=True,
@@ -175,7 +176,12 @@ FORM = re.compile(
 )
 """A subject that may say what a book is, rather than what it is about."""
 
-ABOUT_A_FORM = re.compile(r"criti|histo(ry|ire)|bibliogra|authorship|technique|teaching")
+FORM_DETAIL = re.compile(
+    r"|(juvenile |young adult )?(fiction|literature|works|films|poetry|drama|humor|software)"
+    r"|juvenile sound recordings|translat\w+ .*|\d\dth century|periodicals|collections|specimens"
+    r"|comic books strips etc|pictorial works|general|united states|great britain|canada|australia"
+)
+"""The subdivisions that leave a form a form. After any other, the book is about that form."""
 
 NO_GENRE = re.compile(
     r"(juvenile |young adult |children ?s |general )?((non ?)?fiction|literature|works|novels?"

@@ -20,6 +20,7 @@ from bookwheel.store.collection import QUICK_TO_INDEX, index_if_stale, is_stale
 from bookwheel.store.database import Database
 from bookwheel.store.keys import Key, key_hash
 from bookwheel.store.opening import open_database
+from bookwheel.store.policy import PolicyUse
 from bookwheel.store.reads import Reads, Standing
 from bookwheel.store.rights import enforce_retention
 from bookwheel.store.state import read_state
@@ -102,10 +103,10 @@ class Runtime:
 
 
 @asynccontextmanager
-async def start_runtime(settings: Settings) -> AsyncIterator[Runtime]:
+async def start_runtime(settings: Settings, policy: PolicyUse) -> AsyncIterator[Runtime]:
     url = settings.redis_url
     cache: Cache = RedisCache(url.get_secret_value()) if url else MemoryCache()
-    with open_database(settings) as database:
+    with open_database(settings, policy) as database:
         runtime = Runtime(database, cache, prepare(database))
         watcher = asyncio.create_task(runtime.watch())
         try:

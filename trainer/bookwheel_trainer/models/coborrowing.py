@@ -4,14 +4,13 @@ from functools import cached_property
 
 import numpy as np
 from scipy.linalg import inv
-from scipy.sparse import csr_array, csr_matrix, diags_array
-from sparse_dot_topn import sp_matmul_topn
+from scipy.sparse import csr_array, diags_array
 
 from bookwheel.engine.arrays import Array, Ragged, best, offsets_of
 from bookwheel.engine.circulation import CROWD
 from bookwheel.engine.model import MIN_READERS, Neighbors
-from bookwheel_trainer import cores
 from bookwheel_trainer.dataset import Dataset
+from bookwheel_trainer.models.products import top_products
 
 _KEPT = 60
 _MEMORY = 300
@@ -86,14 +85,6 @@ class Coborrowing:
     def _loans(self, values: Array) -> csr_array:
         shape = (self._patron.max() + 1, self._size)
         return csr_array((values.astype(np.float32), (self._patron, self._work)), shape)
-
-
-def top_products(left: csr_array, right: csr_array, count: int, above: float = 0) -> csr_array:
-    """The largest `count` entries in each row of a product that is too large to hold whole."""
-    product = sp_matmul_topn(
-        csr_matrix(left), csr_matrix(right), count, above, sort=True, n_threads=cores.count()
-    )
-    return csr_array(product)
 
 
 def _at_least(matrix: csr_array, least: float) -> csr_array:

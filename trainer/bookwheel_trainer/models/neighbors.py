@@ -11,7 +11,8 @@ from bookwheel.engine.model import Model
 from bookwheel.progress import Progress
 from bookwheel_trainer.dataset import Dataset
 from bookwheel_trainer.models.base import Fitted
-from bookwheel_trainer.models.coborrowing import Coborrowing, top_products
+from bookwheel_trainer.models.coborrowing import Coborrowing
+from bookwheel_trainer.models.products import top_products
 from bookwheel_trainer.models.raters import Voting
 from bookwheel_trainer.models.ratings import Vote, first_others
 
