@@ -3,14 +3,13 @@
 import json
 import re
 import shutil
-import socket
 import subprocess
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect
 
 from tests.support.running import client
+from tests.support.servers import wait_until
 
 PAGE = (Path(__file__).parents[2] / "docs" / "embedding.md").read_text("utf-8")
 PATRON = "branch 7/Zoë"
@@ -56,13 +55,10 @@ def test_every_attribute_and_variable_is_described(site, visit):
 
 
 def test_the_script_tags_do_not_hold_up_a_page_while_the_service_hangs(site, new_page):
-    page, tags = new_page(), re.findall(r"<script .*?</script>", PAGE)
+    page, tags, waiting = new_page(), re.findall(r"<script .*?</script>", PAGE), []
     assert len(tags) == 2
-    ready = 'addEventListener("DOMContentLoaded", () => (document.title = "Buttons work"))'
-    with socket.create_server(("127.0.0.1", 0)) as hanging:  # accepts, and never answers
-        address = f'src="http://127.0.0.1:{hanging.getsockname()[1]}/widget.js"'
-        html = "".join(re.sub(r'src=".*?"', address, tag) for tag in tags)
-        html += f"<script>{ready}</script>"
-        page.route("**/hanging", lambda route: route.fulfill(body=html, content_type="text/html"))
-        page.goto(f"{site.url}/hanging", wait_until="commit")
-        expect(page).to_have_title("Buttons work", timeout=5_000)
+    site.html = re.sub(r'src=".*?"', f'src="{site.service}/widget.js"', "".join(tags))
+    page.route("**/widget.js", lambda route: waiting.append(route))
+    page.goto(site.url, wait_until="domcontentloaded", timeout=5_000)
+    wait_until(lambda: page.evaluate("true") and waiting)
+    waiting[0].abort()
