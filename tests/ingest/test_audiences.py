@@ -32,6 +32,9 @@ CASES = [
     (None, "521   $aDéconseillé aux moins de 12 ans."),
     (None, JUVENILE, "521   $aUnsuitable for readers under 16."),
     (None, "521 8 $aMPAA rating: PG-13.", "650  0$aDragons$vJuvenile films."),
+    (None, "521   $aPour les professeurs; 6-8 ans"),
+    (None, "521   $aFor nannies. Ages 4-8."),
+    *((None, JUVENILE, f"521   $a{note}") for note in ("Adult fiction", "FSK 16", "R", "PG13")),
     (None, "385   $aChildren", "385   $aParents"),
     ("child", JUVENILE, "521   $aNot suitable for children under 3 years. Small parts."),
     # Teen evidence beside a juvenile code

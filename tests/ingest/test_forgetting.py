@@ -53,11 +53,33 @@ def test_other_loans_of_that_day_still_arrive(library, borrowed):
     assert rights.export(library.database, key).forgotten_titles == 1
 
 
-def test_forgetting_finds_the_same_loan_under_its_former_number(library, borrowed):
+def test_forgetting_finds_a_loan_under_its_former_number(library, borrowed):
     borrowed("2024-05-01")
     library.load("titles", f"{TITLES}9,Leaving,Cleo Counsel\n")
-    library.load("loans", f"{LOANS}ann,9,2024-05-01\n")
     forget(library, "9")
+    assert held(library) == ["2"]
+
+
+def test_of_two_forgotten_loans_of_one_day_one_is_merged(library, borrowed):
+    borrowed("2024-05-01 10:11:12.5")
+    forget(library, "1"), forget(library, "2")
+    library.load("loans", f"{LOANS}ann,3,2024-05-01 10:11\nann,2,2024-05-01 10:11\n")
+    assert held(library) == []
+
+
+def test_a_renumbered_loan_of_that_day_is_not_taken_for_the_forgotten_one(library, borrowed):
+    borrowed("2024-05-01")
+    forget(library, "1")
+    library.load("titles", f"{TITLES}9,Boats,Al Sail\n")
+    library.load("loans", f"{LOANS}ann,9,2024-05-01\n", replace=True, force=True)
+    assert held(library) == ["9"]
+
+
+def test_the_issues_of_a_magazine_are_forgotten_one_by_one(library):
+    library.load("titles", f"{TITLES}1,Nature,\n2,Nature,\n")
+    library.load("loans", f"{LOANS}ann,1,2024-05-01\n")
+    forget(library, "1")
+    library.load("loans", f"{LOANS}ann,2,2024-04-01\n")
     assert held(library) == ["2"]
 
 

@@ -117,3 +117,25 @@ def test_an_older_file_undoes_no_withdrawal_without_replace_either(library):
     put_title(library.database, Title("t2", "Book 2"))
     import_files(library.database, "titles", [library.age("export", 0.1)])
     assert (library.titles()["t1"].hidden, library.titles()["t2"].title) == (True, "Retitled")
+
+
+def test_an_export_that_may_be_later_can_hide_a_title_or_raise_its_audience(library):
+    for name in "abc":
+        put_title(library.database, Title(name, "Posted", audience="child"))
+    library.write("title_id,title,audience,hidden\na,A,child,yes\nb,B,adult,no\nc,C,child,no\n")
+    import_files(
+        library.database, "titles", [library.age("export", -0.1)], ImportOptions(replace=True)
+    )
+    found = [(each.title, each.audience, each.hidden) for each in library.titles().values()]
+    assert sorted(found) == [
+        ("A", "child", True),
+        ("B", "adult", False),
+        ("Posted", "child", False),
+    ]
+
+
+def test_a_date_that_has_gone_missing_costs_no_loan(library):
+    library.stock()
+    library.load("loans", HEADER + "".join(HISTORY))
+    library.load("loans", HEADER + "ann,t0,0000-00-00\n" + "".join(HISTORY[1:]), replace=True)
+    assert ("t0", "2024-01-10 00:00:00") in library.loans("ann")

@@ -79,10 +79,20 @@ def test_setting_the_zone_late_doubles_and_revives_nothing(
         assert library.loans("bob") == library.loans("cy") == []
 
 
+def test_setting_the_zone_late_keeps_loans_that_are_close_in_time(library, monkeypatch):
+    library.stock()
+    export = f"{LOANS}ann,t1,2024-05-01 10:00\nann,t1,2024-05-01 12:00\n"
+    library.run("loans", f"{export}ann,t2,2024-05-01\n")
+    monkeypatch.setenv("TZ", BERLIN)
+    library.run("loans", f"{export}ann,t2,2024-05-02\n")
+    assert [time[11:13] for _, time in library.loans("ann")] == ["00", "08", "10", "22"]
+
+
 @on_sqlite
 def test_today_is_the_librarys(town, start_api, monkeypatch):
     zone = "Pacific/Kiritimati" if datetime.now(UTC).hour >= 11 else "Etc/GMT+12"
     monkeypatch.setenv("TZ", zone)
+    start_api()
     bookwheel(town.settings, "keys", "add", "desk", "--role", "staff")
     monkeypatch.delenv("TZ")
     listed = bookwheel(town.settings, "keys", "list").stdout

@@ -58,6 +58,23 @@ def test_what_is_harmless_is_named(shelf):
     assert "More by Al Writer" in headings
 
 
+@pytest.mark.parametrize(
+    "shelf",
+    [
+        [
+            title._replace(title=f"Cooking with Psoriasis {title.id}")
+            for title in shelf_on("Cooking")
+        ],
+        shelf_on("Psoriasis", None, ("Non–fiction",)),
+        shelf_on("Psoriasis", None, ("Roman graphique",)),
+        shelf_on("Psoriasis", False, ("Poetry",)),
+    ],
+    ids=["in the title alone", "non-fiction", "graphic", "poetry"],
+)
+def test_what_only_looks_harmless_is_not_named(shelf):
+    assert "Psoriasis" not in said(shelf)
+
+
 def test_the_novels_on_a_topic_do_not_vouch_for_a_guide():
     novels = shelf_on("Psoriasis", True)
     assert "Theme: Psoriasis" not in said([novels[0]._replace(fiction=False), *novels[1:]])

@@ -11,7 +11,7 @@ from bookwheel.store.documents import read_document
 from bookwheel.store.loans import add_loans
 from bookwheel.store.patrons import enroll
 from bookwheel.store.publishing import publish
-from bookwheel.store.slots import Published
+from bookwheel.store.slots import Published, Serving
 from bookwheel.store.state import new_token
 from bookwheel.store.tables import events
 from bookwheel.terms import DAY, Loan, now
@@ -21,7 +21,9 @@ ROW_TYPES = ("top_picks", "genre", "like", "author", "new", "popular")
 
 def publish_untrained(database, name, *, live=False):
     entry = Published(new_token(), name, now(), {})
-    publish(database, entry, Model(), [], replaces=None, live=live)
+    with database.read() as connection:
+        before = Serving.read(connection)
+    publish(database, entry, Model(), [], before=before, live=live)
 
 
 def running(database):

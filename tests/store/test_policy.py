@@ -45,19 +45,23 @@ def test_a_process_without_the_file_or_the_zone_obeys_them(library, settings, mo
 
 
 def test_a_running_server_follows_a_change(api, settings):
-    bookwheel(settings, "keys", "list", anonymous_patrons="53")
+    said = bookwheel(settings, "train", "--model", "popular", anonymous_patrons="53").stderr
+    assert "Stored for every process: anonymous_patrons" in said
     assert api.post("/loans", json=[{"user_id": "53", "title_id": "kids-1"}]).json()["withheld"]
 
 
 @on_sqlite
 def test_how_a_setting_ends(library, settings):
-    config = library.write(POLICY, "bookwheel.toml")
-    bookwheel(settings, "keys", "list", config=config, retention_days=30)
-    bookwheel(settings, "keys", "list", config=library.write("seed = 1", "another.toml"))
+    config, words = (
+        library.write(POLICY, "bookwheel.toml"),
+        ("import", "titles", library.write(TITLES)),
+    )
+    bookwheel(settings, *words, config=config, retention_days=30)
+    bookwheel(settings, *words, config=library.write("seed = 1", "another.toml"))
     assert stored(settings).items() >= {"event_days": "400", "retention_days": "30"}.items()
 
     library.write(POLICY.replace("event_days = 400", ""), "bookwheel.toml")
-    bookwheel(settings, "keys", "list", config=config)
+    bookwheel(settings, *words, config=config)
     bookwheel(settings, "policy", "--reset", "retention_days")
     assert stored(settings) == {
         "TZ": "UTC",
@@ -74,6 +78,9 @@ def test_a_trial_or_a_refused_setting_is_not_stored(town, library, settings):
     before, config = stored(settings), library.write(POLICY, "bookwheel.toml")
     words = ("import", "titles", library.write(TITLES), "--dry-run")
     assert "audience: child" in bookwheel(settings, *words, config=config).stderr
-    bookwheel(settings, "status", retention_days=1)
+    bookwheel(settings, "keys", "list", retention_days=1)
+    assert bookwheel(
+        settings, "import", "loans", words[2], check=False, retention_days=1
+    ).returncode
     assert "opted in" in bookwheel(settings, "train", check=False, opt_in=True).stderr
     assert stored(settings) == before

@@ -111,6 +111,12 @@ def test_an_arm_adopted_during_a_run_stays(town, trained):
     assert (serving["name"], serving["id"] == fresh.id) == ("ibcf", trained == "ibcf")
 
 
+def test_a_rollback_during_a_run_stays(town):
+    [good], _ = (train_and_publish(town, name, silent) for name in ("popular", "ibcf"))
+    train_and_publish(town, "ibcf", lambda step, *_: step == "Publishing" and roll_back(town))
+    assert live(town) == good.id
+
+
 def test_of_two_trainers_at_once_one_publishes(town):
     both_ready = Barrier(2)
 

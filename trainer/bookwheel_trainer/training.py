@@ -15,7 +15,7 @@ from bookwheel.store.database import Database
 from bookwheel.store.patrons import Patron, read_patrons
 from bookwheel.store.publishing import publish
 from bookwheel.store.rights import enforce_retention
-from bookwheel.store.slots import Published, read_slots, read_trials
+from bookwheel.store.slots import Published, Serving
 from bookwheel.store.state import new_token
 from bookwheel.terms import now
 from bookwheel_trainer import cluster
@@ -28,7 +28,6 @@ class _Inputs(NamedTuple):
     data: Dataset
     patrons: list[Patron]
     """Those with loans, as they were before the loans were read."""
-    slots: dict[str, Published]
 
 
 def train_and_publish(
@@ -36,14 +35,14 @@ def train_and_publish(
 ) -> list[Published]:
     """Without a name: the library's usual model, and those of a running experiment."""
     with database.read() as connection:
-        trials = read_trials(connection)
-    names = [name] if name else trials.models_in_use
+        before = Serving.read(connection)
+    names = [name] if name else before.trials.models_in_use
     trainers = {name: trainer_named(name) for name in names}
     published = []
     with cluster.joined():
         started = time.monotonic()
         progress("Reading the catalog and the loans", 0, 0)
-        data, patrons, slots = cluster.from_first(lambda: _read(database))
+        data, patrons = cluster.from_first(lambda: _read(database))
         for name, trainer in trainers.items():
             fitted = trainer.fit(data, progress)
             numbers = np.array([patron.number for patron in patrons])
@@ -57,8 +56,7 @@ def train_and_publish(
                 entry,
                 publishable(fitted, top_n),
                 zip(patrons, top_n, strict=True),
-                replaces=slots.get(name),
-                adopted=trials.adopted,
+                before=before,
                 standby=standby,
                 live=name == names[0] and not standby,
             )
@@ -89,11 +87,11 @@ def publishable(fitted: Fitted, top_n: list[Array]) -> Model:
 def _read(database: Database) -> _Inputs:
     enforce_retention(database)
     with database.read() as connection:
-        patrons, slots = read_patrons(connection), read_slots(connection)
+        patrons = read_patrons(connection)
     data = Dataset.of(*index_collection(database), database.settings)
     histories = data.histories
     with_loans = [p for p in patrons if p.number < len(histories) and len(histories[p.number])]
-    return _Inputs(data, sorted(with_loans), slots)
+    return _Inputs(data, sorted(with_loans))
 
 
 def _report(fitted: Fitted, seconds: float) -> dict[str, object]:

@@ -104,7 +104,7 @@ def _on_loans(out: Path, names: list[str], design: "Design") -> str:
     from bookwheel_trainer.evaluation import report, verdict
     from bookwheel_trainer.evaluation.loans import study_loans
 
-    with database("try") as opened, progress_bars() as progress:
+    with database() as opened, progress_bars() as progress:
         study = study_loans(opened, names, design, progress)
         progress("Drawing the report", 0, 0)
         return report.write_report(out, "loans", list(verdict.on_loans(study)), study)

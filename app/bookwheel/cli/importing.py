@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from bookwheel.cli.terminal import database, progress_bars, say
+from bookwheel.cli.terminal import database, keep_policy, progress_bars, say
 
 if TYPE_CHECKING:
     from bookwheel.ingest.report import Report
@@ -48,8 +48,10 @@ def import_files(
         date_order and date_order.lower(),
         encoding and encoding.lower(),
     )
-    with database("try" if dry_run else "keep") as opened, progress_bars() as progress:
+    with database() as opened, progress_bars() as progress:
         report = importing.import_files(opened, kind.lower(), files, options, progress)
+        if not dry_run:
+            keep_policy(opened)
     for line in _described(report, dry_run=dry_run):
         say(line)
 
@@ -83,7 +85,7 @@ def _described(report: "Report", *, dry_run: bool) -> Iterator[str]:
     for what, count in (+report.spared).items():
         yield f"{count:,} absent {what} stay, since rows that gave no record may stand for them."
     if report.newer:
-        yield f"{report.newer:,} titles stay as the API left them, which may be after this export."
+        yield f"{report.newer:,} titles came through the API lately, and can only be restricted."
     if report.unrevived:
         yield f"{report.unrevived:,} copies stay unlendable, since no status column says otherwise."
     for field, consequence in _WHEN_MISSING.items() if report.completeness else ():

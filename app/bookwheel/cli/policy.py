@@ -22,7 +22,7 @@ def policy(
     with database("ignore") as opened:
         if reset:
             reset_policy(opened, reset)
-            say(f"Reset {reset}. A process whose settings still state it will store it again.")
+            say(f"Reset {reset}. Take it out of the settings too, or it will be stored again.")
         with opened.read() as connection:
             stored = read_policy(connection)
     values = {

@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 import typer
 
-from bookwheel.cli.terminal import database, location, say
+from bookwheel.cli.terminal import database, keep_policy, location, say
 from bookwheel.errors import SettingsError
 
 if TYPE_CHECKING:
@@ -46,6 +46,7 @@ def _introduced(host: str, port: int) -> "Settings":
 
     with database() as opened, opened.read() as connection:
         trained = LIVE in read_slots(connection)
+        keep_policy(opened)
     say(f"Starting on {address(host, port)}, with /carousels, /staff and /docs.")
     if not trained:
         say(f"No model is in {location(opened)} yet; `bookwheel status` names the next step.")

@@ -12,7 +12,7 @@ def status(as_json: Annotated[bool, typer.Option("--json", help="For scripts.")]
     """Show what is loaded, and the age of the model."""
     from bookwheel.store.status import read_status
 
-    with database("try") as opened:
+    with database() as opened:
         figures = read_status(opened)
     if as_json:
         typer.echo(orjson.dumps(figures, option=orjson.OPT_INDENT_2))

@@ -31,12 +31,20 @@ def printable(text: str) -> str:
 
 
 @contextmanager
-def database(policy: "PolicyUse" = "keep") -> Iterator["Database"]:
+def database(policy: "PolicyUse" = "try") -> Iterator["Database"]:
     from bookwheel.settings import load_settings
     from bookwheel.store.opening import open_database
 
     with open_database(load_settings(), policy) as opened:
         yield opened
+
+
+def keep_policy(opened: "Database") -> None:
+    """For the commands that set the library's policy: `serve`, `train` and a good import."""
+    from bookwheel.store import policy
+
+    if changed := policy.keep_policy(opened):
+        say(f"Stored for every process: {', '.join(changed)}. See `bookwheel policy`.")
 
 
 def location(opened: "Database") -> str:

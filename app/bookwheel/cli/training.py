@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from bookwheel.cli.terminal import database, progress_bars, say
+from bookwheel.cli.terminal import database, keep_policy, progress_bars, say
 from bookwheel.errors import SettingsError
 from bookwheel.terms import to_datetime
 
@@ -35,10 +35,14 @@ def train(
 ) -> None:
     """Fit a model, check it and publish it. Running servers pick it up by themselves."""
     require_torch()
+    from bookwheel.store.slots import LIVE, read_slots
     from bookwheel_trainer.training import train_and_publish
 
     with database() as opened, progress_bars() as progress:
+        keep_policy(opened)
         published = train_and_publish(opened, model, progress, standby=standby)
+        with opened.read() as connection:
+            live = read_slots(connection).get(LIVE)
     for entry in published:
         report = entry.report
         say(
@@ -52,6 +56,8 @@ def train(
             )
         if report["bulk_accounts"]:
             say(f"Left out {report['bulk_accounts']} account(s) with far more loans than a person.")
+    if live and published and live not in published and not standby:
+        say(f"{live.name} was chosen during this run, and stays live.")
 
 
 def rollback() -> None:

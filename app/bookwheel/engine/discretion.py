@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from enum import IntEnum, auto
 from functools import lru_cache, partial
 from itertools import chain
-from typing import Any
+from statistics import fmean
 
 from bookwheel.engine.arrays import Array
 from bookwheel.engine.catalog import Catalog, Kind
 from bookwheel.engine.text import words
-from bookwheel.engine.topics import is_harmless_topic, is_literature
+from bookwheel.engine.topics import hints_at_circumstance, is_harmless_topic, is_literature
 
 _SAMPLE = 20
 _NEARLY_ALL = 0.9
@@ -32,7 +32,7 @@ class Discretion:
         # No cache may refer back to us: a cycle would keep a replaced catalog's files open.
         self.of_text = lru_cache(50_000)(self._lists.judge)
         self.of_title = lru_cache(50_000)(partial(_judge_title, catalog, self._lists))
-        self._is_literature = lru_cache(50_000)(lambda title: _literary(catalog.record(title)))
+        self._is_literature = lru_cache(50_000)(lambda title: is_literature(catalog.record(title)))
 
     def is_private(self, title: int) -> bool:
         return self.of_title(title) is Sensitivity.SENSITIVE
@@ -42,7 +42,7 @@ class Discretion:
         if (listed := self.of_text(text)) is not Sensitivity.UNKNOWN:
             return listed
         theirs, sample = self._works_with(kind, text, read)
-        literary = sum(map(self._is_literature, sample)) >= _NEARLY_ALL * len(sample) > 0
+        literary = sample and fmean(map(self._is_literature, sample)) >= _NEARLY_ALL
         harmless = literary and all(map(self._is_literature, theirs))
         return Sensitivity.HARMLESS if harmless else Sensitivity.UNKNOWN
 
@@ -109,11 +109,8 @@ def _judge_title(catalog: Catalog, lists: _Lists, title: int) -> Sensitivity:
         return Sensitivity.SENSITIVE
     # A genre alone does not tell: a memoir or a cookbook may be about an illness.
     plain = record["subjects"] and topics == {Sensitivity.HARMLESS}
-    return Sensitivity.HARMLESS if plain or _literary(record) else Sensitivity.UNKNOWN
-
-
-def _literary(record: dict[str, Any]) -> bool:
-    return is_literature(record["fiction"], record["genres"])
+    plain = plain and not hints_at_circumstance(record["title"])
+    return Sensitivity.HARMLESS if plain or is_literature(record) else Sensitivity.UNKNOWN
 
 
 def _in_any_order(text: str) -> str:

@@ -1,9 +1,10 @@
 """Topics that are known to be sensitive, or harmless. The lists are model-written."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Any
 
-from bookwheel.engine.text import fold
+from bookwheel.engine.text import words
 
 # In English, Dutch, French, German and Spanish. A star stands for any beginning or ending.
 _TOPICS = {
@@ -72,7 +73,7 @@ _HARMLESS = {
         literatuur, literatura, lyrik, gedichten, krimi, marchen, sprookje, strip, novela, cuento,
         poesia, teatro, sachbuch, documentaire""",
     "kitchen": """cooking, cookery, cookbook, recipe, baking, bread, cake, cookie, dessert, pastry,
-        soup, salad, pasta, pizza, cheese, chocolate, coffee, tea, spice, barbecuing, food, fruit,
+        soup, salad, pasta, pizza, cheese, chocolate, coffee, tea, spice, barbecuing, fruit,
         vegetable, cuisine, recette, patisserie, gateau, gateaux, fromage, kochen, kochbuch, kuche,
         backen, brot, kuchen, rezepte, koken, kookboeken, recepten, bakken, cocina, receta,
         reposteria""",
@@ -126,8 +127,14 @@ _JOINING = re.compile(r"and|of|the|in|et|de|du|des|la|le|les|d|l|und|en|y|i+|\d+
 
 _VERSE = re.compile(r"poetry|poesi[ea]s?|lyrik|gedichten|drama|plays")
 _STORIES = re.compile(
-    r"(?<!non-)(?<!non )\b(fiction|novels?|novelas?|romans?|myster(y|ies)|thrillers?|fantasy"
-    r"|romance|horror|westerns?|krimis?|short stories|fairy tales)\b"
+    r"(?!.*(\bnon\b|gra(ph|f)i)).*\b(fiction|novels?|novelas?|romans?|myster(y|ies)|thrillers?"
+    r"|fantasy|romance|horror|westerns?|krimis?|short stories|fairy tales)\b"
+)
+# As in "Cooking with ..." or "Art after my ...", where what follows may be in no heading.
+_CIRCUMSTANCE = frozenset(
+    """with without for after against despite my me i your free stop living coping healing cure
+    avec sans pour apres contre mon ma mes mit ohne bei fur nach gegen trotz mein meine met zonder
+    bij voor na tegen mijn con sin para despues contra mi""".split()  # noqa: SIM905
 )
 
 
@@ -142,9 +149,13 @@ def is_harmless_topic(heading: Iterable[str]) -> bool:
     return bool(telling) and not any(map(_HARMLESS_WORDS.isdisjoint, forms))
 
 
-def is_literature(fiction: bool | None, genres: Iterable[str]) -> bool:
-    """Whether a record is known to be of fiction, poetry or drama."""
-    return bool(fiction) or any(
-        _VERSE.fullmatch(genre) or (fiction is None and _STORIES.search(genre))
-        for genre in map(fold, genres)
-    )
+def hints_at_circumstance(title: str) -> bool:
+    return not _CIRCUMSTANCE.isdisjoint(words(title))
+
+
+def is_literature(record: Mapping[str, Any]) -> bool:
+    """Whether a record is known to be of fiction, or of poetry or drama on no named subject."""
+    genres = [" ".join(words(genre)) for genre in record["genres"]]
+    if not record["subjects"] and any(map(_VERSE.fullmatch, genres)):
+        return True
+    return any(map(_STORIES.match, genres)) if record["fiction"] is None else record["fiction"]

@@ -16,7 +16,9 @@ _TEEN_FROM, _ADULT_FROM, _TEEN_MIDDLE = 12, 18, 13
 _SCHOOL_AGE = 5
 _SMALL_PARTS_AGE = 6
 
-_CLAUSE = re.compile(r"--(?!\d)|[;/—()\[\]]|(?<!\bgr)[.,](?!\d)")
+_SOURCE = re.compile(r"--(?!\d)|[—(\[]")
+"""What follows names who says so."""
+_CLAUSE = re.compile(r"[;/]|(?<!\bgr)[.,](?!\d)")
 _UNIT = r"(months?|mos?|mois|monaten?|maanden|meses|years?|yrs?|ans|jaar|jahren?|anos)"
 _AGE_WORDS = re.compile(
     rf"\d{{1,3}}(st|nd|rd|th)?|{_UNIT}|ages?|aged|grades?|gr|k|pre|prek|preschool|kindergarten"
@@ -31,13 +33,14 @@ _BELOW_SCHOOL = re.compile(r"\b(k|prek|preschool|kindergarten|birth|newborn)\b")
 _IN_MONTHS = re.compile(r"(\d+) (?:(?:to |a |bis |tot )?(\d+) )?(?=mo|maand|mes)")
 _FORBIDS = re.compile(
     r"\b(not|no|non|pas|nicht|niet|unsuitable|inappropriate|restricted|prohibited|forbidden"
-    r"|interdite?s?|deconseillee?s?|ungeeignet|prohibid[ao])\b"
+    r"|interdite?s?|deconseillee?s?|ungeeignet|prohibid[ao]|keine|keep away)\b"
 )
 _GROWN_UPS = re.compile(
     r"\b(parents?|mothers?|fathers?|caregivers?|teachers?|educators?|librarians?|professionals?"
-    r"|therapists?|counselors?|adults|adult (?!fiction)\w+|mature|explicit|rated r|r rated"
-    r"|rating r|nc 17|pg 13|tv ma|tv 14|adultes|enseignante?s?|educateurs?|eltern|lehr(er|kr)\w*"
-    r"|erzieher\w*|erwachsene\w*|ouders|leerkrachten|leraren|padres|maestros|docentes)\b"
+    r"|therapists?|counselors?|adults|adult \w+|mature|explicit|rated r|^r$|r rated"
+    r"|rating r|nc ?17|pg ?13|tv ma|tv 14|adultes|enseignante?s?|educateurs?|eltern|lehr(er|kr)\w*"
+    r"|erzieher\w*|erwachsene\w*|ouders|leerkrachten|leraren|padres|maestros|docentes"
+    r"|advisory|(fsk|usk|pegi) 1\d|college|staff|tutors?|professeurs?|profesores|padagog\w*)\b"
 )
 _TEENS = re.compile(r"(?<!pre )\b(teen\w*|young adults?|adolescents?|high school|jugendliche)\b")
 _YOUNG_ADULTS = re.compile(r"\b(young|jeunes?|junge) (adulte?s?|erwachsene)\b")
@@ -62,11 +65,14 @@ def read_note(note: str, unit: str = "") -> Evidence:
         return "doubt"
     if _FORBIDS.search(plain):
         return None if choking_hazard else "doubt"
-    clauses = (" ".join(words(each)) for each in _CLAUSE.split(text))
+    statement = _CLAUSE.split(_SOURCE.split(text)[0] or text)
+    clauses = [clause for each in statement if (clause := " ".join(words(each)))]
     found = [AUDIENCES.find(each) or _by_age(each, unit) for each in clauses]
-    return (
-        "doubt" if "doubt" in found else settle([*found, "teen" if _TEENS.search(plain) else None])
-    )
+    if "doubt" in found:
+        return "doubt"
+    audience = settle([*found, "teen" if _TEENS.search(plain) else None])
+    # What we cannot read may say whom those ages are about.
+    return None if audience == "child" and None in found else audience
 
 
 def settle(evidence: Iterable[Evidence]) -> Audience | None:

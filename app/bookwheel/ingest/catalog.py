@@ -15,7 +15,6 @@ from bookwheel.ingest.titles import clean_title, merge, unreadable
 from bookwheel.store import copies, titles
 from bookwheel.store.copies import Copy
 from bookwheel.store.database import Connection, Database, batches
-from bookwheel.store.mirroring import EXPORT_DELAY
 from bookwheel.terms import Title
 
 _BATCH = 10_000  # each holds a few of Postgres's limited locks until the commit
@@ -41,10 +40,7 @@ class CatalogImport:
         self._replace = replace
         self._codes = Codes(database.policy)
         self._zone = database.policy.zone
-        # A person who imports a file means it to count. A nightly export may be hours old.
-        exported_at = saved_at - EXPORT_DELAY if replace else saved_at
-        self.newer = titles.posted_since(exported_at, hidden_only=not replace)
-        """Which titles the API has changed since, so that the files must leave them."""
+        self._newer = titles.newer_than_file(saved_at, replace=replace)
         self._numbers = titles.all_title_numbers(connection)
         self._met: set[str] = set()
         self._suppressed: set[str] = set()
@@ -138,7 +134,7 @@ class CatalogImport:
         records = list(merged.values())
         self._report.samples += (title._asdict() for title in records[: self._report.room])
         changed = titles.save_titles(
-            self._database, self._connection, records, self._numbers, self.newer
+            self._database, self._connection, records, self._numbers, self._newer
         )
         self._report.changes["titles added or changed"] += changed
 

@@ -85,8 +85,9 @@ def _add_catalog(
             catalog.add_titles(file)
         else:
             catalog.add_copies(file)
-    newer = titles.listed_ids(connection, catalog.newer) if kind == "titles" else set()
-    report.newer = len(newer if options.replace else newer & catalog.listed_titles)
+    posted = titles.posted_since(saved_at - titles.EXPORT_DELAY)
+    newer = titles.listed_ids(connection, posted) if title_ids else set()
+    report.newer = len(newer)
 
     def approved(what: str, gone: set[str], total: int) -> set[str]:
         """None is removed if each of those that are absent may be in a row without a name."""

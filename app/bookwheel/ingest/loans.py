@@ -50,7 +50,7 @@ def clean_loans(
     ids = {name: Ids(known, table.system) for name, known in numbers.items()}
     usual, read_time = next(iter(numbers.values())), table.dates("loaned_at", zone).time
     earliest, latest = fields.loan_period()
-    user_named = cache(_user_id)
+    user_named, is_dated = cache(_user_id), "loaned_at" in table.fields
 
     def title_named(row: tuple[str, ...]) -> int:
         written = {name: cell.strip() for name, cell in zip(numbers, row[2:], strict=False)}
@@ -74,10 +74,13 @@ def clean_loans(
             raise SkippedError(reason)
         user_id = user_named(row[0])
         try:
-            return user_id, usual.get(row[2]) or title_named(row), time_of(row)
+            title, at = usual.get(row[2]) or title_named(row), time_of(row)
         except SkippedError:
             trace(row)
             raise
+        if at == UNDATED and is_dated:  # its date may have gone missing since it was stored
+            trace(row)
+        return user_id, title, at
 
     def trace(row: tuple[str, ...] | ValueError) -> None:
         if isinstance(row, ValueError):

@@ -88,7 +88,7 @@ class Report:
     spared: Counter[str] = field(default_factory=Counter)
     """Of each kind, the records that `--replace` left because a row could not be read."""
     newer: int = 0
-    """Titles that stay as the API left them, after the export was made."""
+    """Titles that came through the API, perhaps after the export was made."""
     samples: list[dict[str, Any]] = field(default_factory=list)
     completeness: dict[str, float] = field(default_factory=dict)
 

@@ -25,16 +25,16 @@ from sqlalchemy import (
 )
 
 from bookwheel.store.database import Database, batches
-from bookwheel.store.forgetting import LoanKey, find_forgotten
-from bookwheel.store.mirroring import Mirror, find_missing, remove_missing
+from bookwheel.store.forgetting import LoanKey, Marks
+from bookwheel.store.mirroring import Mirror, find_missing, remove_loans, remove_missing
 from bookwheel.store.patrons import (
     Patron,
     find_patrons,
     kept_patrons,
 )
-from bookwheel.store.rezoning import erased_until, remove_misdated
+from bookwheel.store.rezoning import erased_until, find_misdated
 from bookwheel.store.state import new_token
-from bookwheel.store.tables import forgotten, loans, patrons
+from bookwheel.store.tables import forgotten, loan_keys, loans, patrons
 from bookwheel.terms import DAY, UNDATED, now
 
 NewLoan = tuple[str, int, int]
@@ -44,7 +44,7 @@ _BULK = 10_000
 _USER = itemgetter(0)
 _KEYS = Table("keys", MetaData(), Column("key", patrons.c.key.type))
 _KEY = ("patron", "title", "at")
-_ERASED = Table("erased", MetaData(), *(Column(c.name, c.type) for c in loans.primary_key))
+_ERASED = loan_keys("erased")
 _DRAFTS = Table(
     "loans", MetaData(), *(Column(c.name, c.type) for c in loans.c if c.name != "posted")
 )
@@ -74,7 +74,8 @@ def add_loans(
             database.analyze(connection, staged)
         if bulk and database.is_postgres:
             connection.exec_driver_sql("SET LOCAL work_mem = '128MB'")  # to sort in memory
-        missing = find_missing(database, connection, staged, mirror) if mirror else None
+        misdated = find_misdated(database.policy, connection, staged)
+        missing = mirror and find_missing(database, connection, staged, misdated, mirror)
         stored = exists().where(*(key == staged.c[key.name] for key in loans.primary_key))
         connection.execute(delete(staged).where(stored))
         intake.drop_forgotten(staged)
@@ -86,8 +87,9 @@ def add_loans(
             database.lock(connection, "erasure")
             late = intake.settle(patrons.c.number.in_(touched.union(select(missing.c.patron))))
             remove_missing(connection, missing)
-        added -= min(remove_misdated(database.policy, connection, staged), added - late)
-    return LoanCounts(added - late, intake.kept - added, intake.seen - intake.kept + late)
+        moved = 0 if misdated is None else remove_loans(connection, misdated)
+    added = max(added - late - moved, 0)
+    return LoanCounts(added, intake.kept - late - added, intake.seen - intake.kept + late)
 
 
 def _insert(
@@ -189,7 +191,8 @@ class _Intake:
             return self.connection.execute(insert.returning(patrons.c.key, patrons.c.number)).all()
 
     def _forgotten(self, new: Iterable[LoanKey]) -> set[LoanKey]:
-        return find_forgotten(self.database, self.connection, new, posted=self._posted)
+        marks = Marks(self.database, self.connection, self._scrubbed)
+        return marks.among(new, self._start, posted=self._posted)
 
     def _erased_since_start(self, scrubbed: Collection[Patron]) -> set[LoanKey]:
         self._note_erasures(scrubbed)

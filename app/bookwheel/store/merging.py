@@ -1,13 +1,15 @@
 """Add or update many rows, touching only those that differ."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Table, false, or_, select, true
+from sqlalchemy import ColumnCollection, ColumnElement, Connection, Table, or_, select, true
 
 from bookwheel.store.database import Database
 
-NO_ROW = false()
+Row = ColumnCollection[str, Any]
+Spared = Callable[[Row], ColumnElement[bool]]
+"""Given the new row's columns, whether the stored row stays as it is."""
 
 
 def merge_rows(
@@ -17,7 +19,7 @@ def merge_rows(
     rows: Iterable[Sequence[Any]],
     *,
     untouched: Collection[str] = (),
-    spared: ColumnElement[bool] = NO_ROW,
+    spared: Spared | None = None,
 ) -> int:
     """Each key may come once. Returns how many rows are new or changed.
 
@@ -30,6 +32,8 @@ def merge_rows(
         values = {name: new for name, new in insert.excluded.items() if name not in kept}
         differs = or_(*(table.c[name].is_distinct_from(new) for name, new in values.items()))
         upsert = insert.on_conflict_do_update(
-            index_elements=list(table.primary_key), set_=values, where=differs & ~spared
+            index_elements=list(table.primary_key),
+            set_=values,
+            where=differs & ~spared(insert.excluded) if spared else differs,
         )
         return connection.execute(upsert.execution_options(preserve_rowcount=True)).rowcount

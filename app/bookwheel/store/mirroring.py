@@ -1,39 +1,30 @@
 """Remove the loans that a full export no longer has."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection
+from itertools import compress
 from typing import NamedTuple
 
 from sqlalchemy import (
-    Column,
     Connection,
-    FromClause,
-    MetaData,
     Table,
     delete,
     func,
     select,
+    true,
     tuple_,
     update,
 )
 
 from bookwheel.store.database import Database
 from bookwheel.store.patrons import find_patrons
-from bookwheel.store.rezoning import same_time
-from bookwheel.store.tables import loans, patrons, predictions
-from bookwheel.terms import DAY, UNDATED
-
-EXPORT_DELAY = DAY
-"""How much older than its file an export may be, since it takes time to make and to copy."""
+from bookwheel.store.rezoning import readings
+from bookwheel.store.tables import loan_keys, loans, patrons, predictions
+from bookwheel.store.titles import EXPORT_DELAY
+from bookwheel.terms import UNDATED
 
 _KEY = ("patron", "title", "at")
-_TRACES = Table("traces", MetaData(), *(Column(key.name, key.type) for key in loans.primary_key))
-_MISSING = Table(
-    "missing_loans",
-    MetaData(),
-    *(Column(key.name, key.type) for key in loans.primary_key),
-    prefixes=["TEMPORARY"],
-)
+_TRACES, _MISSING = loan_keys("traces"), loan_keys("missing_loans")
 
 
 class Removal(NamedTuple):
@@ -62,7 +53,11 @@ class Mirror(NamedTuple):
 
 
 def find_missing(
-    database: Database, connection: Connection, staged: Table, mirror: Mirror
+    database: Database,
+    connection: Connection,
+    staged: Table,
+    misdated: Table | None,
+    mirror: Mirror,
 ) -> Table | None:
     """The stored loans that no row stands for, but for those posted since the export was made."""
     # Copying a file renews its time, so its newest loan is the better witness.
@@ -73,8 +68,8 @@ def find_missing(
     missing = select(*loans.primary_key).where(~posted_since).except_(listed)
     _MISSING.create(connection)
     connection.execute(_MISSING.insert().from_select(_MISSING.c.keys(), missing))
-    if database.policy.former_zones:  # these are about to be stored under their right time
-        _spare(database, connection, listed.except_(select(*loans.primary_key)).subquery(), _KEY)
+    if misdated is not None:  # these are about to be stored under their right time
+        connection.execute(delete(_MISSING).where(tuple_(*_MISSING.c).in_(select(misdated))))
     spared = _spare_traced(database, connection, mirror.traces)
     amount, total = (
         connection.scalar(select(func.count()).select_from(table)) or 0
@@ -97,35 +92,30 @@ def _spare_traced(database: Database, connection: Connection, traces: Collection
     by_fields = defaultdict(list)
     for user, title, at in traces:
         if not user or user in numbers:
-            row = (numbers[user] if user else None, title, at)
-            fields = (name for name, value in zip(_KEY, row, strict=True) if value is not None)
-            by_fields[tuple(fields)].append(row)
+            known_fields = tuple(compress(_KEY, (user, title, at is not None)))
+            for time in [at] if at is None else readings(database.policy, at):
+                by_fields[known_fields].append((numbers[user] if user else None, title, time))
     spared = 0
     for names, rows in by_fields.items():
         with database.staging(connection, _TRACES) as staged:
             database.insert(connection, staged, rows)
-            database.analyze(connection, staged)
-            spared += _spare(database, connection, staged, names)
+            agree = tuple_(*_MISSING.c[names]).in_(select(*staged.c[names])) if names else true()
+            spared += connection.execute(delete(_MISSING).where(agree)).rowcount
     return spared
 
 
-def _spare(
-    database: Database, connection: Connection, rows: FromClause, names: Sequence[str]
-) -> int:
-    """Strike from the missing loans those that agree with one of the rows in these fields."""
-    agrees = (
-        same_time(database.policy, rows.c.at) if name == "at" else loans.c[name] == rows.c[name]
-        for name in names
-    )
-    spared = select(*loans.primary_key).where(*agrees)
-    return connection.execute(delete(_MISSING).where(tuple_(*_MISSING.c).in_(spared))).rowcount
+def remove_loans(connection: Connection, keys: Table) -> int:
+    """Delete the loans that a temporary table lists, and that table. Returns how many."""
+    removed = connection.execute(delete(loans).where(tuple_(*loans.primary_key).in_(select(keys))))
+    count = removed.rowcount
+    keys.drop(connection)
+    return count
 
 
 def remove_missing(connection: Connection, missing: Table) -> None:
     """With the patrons locked. Counting a scrub makes a running training drop them as well."""
     whose = select(missing.c.patron)
-    connection.execute(delete(loans).where(tuple_(*loans.primary_key).in_(select(missing))))
     connection.execute(delete(predictions).where(predictions.c.patron.in_(whose)))
     scrubbed = update(patrons).where(patrons.c.number.in_(whose))
     connection.execute(scrubbed.values(scrubs=patrons.c.scrubs + 1))
-    missing.drop(connection)
+    remove_loans(connection, missing)

@@ -14,7 +14,7 @@ from bookwheel.errors import BusyError, SettingsError
 from bookwheel.secret import Secret
 from bookwheel.settings import Settings
 from bookwheel.store.database import Database, impatient, outages
-from bookwheel.store.policy import PolicyUse, settle_policy
+from bookwheel.store.policy import PolicyUse, keep_policy, read_policy, try_policy
 from bookwheel.store.state import new_token
 from bookwheel.store.tables import state
 from bookwheel_migrations import REVISIONS
@@ -36,7 +36,13 @@ def open_database(settings: Settings, policy: PolicyUse = "keep") -> Iterator[Da
     with closing(Database(url, _secret(settings, url), settings)) as database:
         _migrate(database)
         _check_secret(database)
-        database.policy = settle_policy(database, policy)
+        if policy == "ignore":
+            with database.read() as connection:
+                database.policy = read_policy(connection)
+        else:
+            database.policy = try_policy(database)
+        if policy == "keep":
+            keep_policy(database)
         yield database
 
 

@@ -4,14 +4,14 @@ from collections.abc import Iterable
 
 from sqlalchemy import Connection, delete, exists, insert, select, union
 
-from bookwheel.engine.arms import Arm, Trials
+from bookwheel.engine.arms import Trials
 from bookwheel.engine.arrays import Array
 from bookwheel.engine.model import Model
 from bookwheel.errors import ConflictError
 from bookwheel.store.bundles import delete_bundles, save_bundle
 from bookwheel.store.database import Database
 from bookwheel.store.patrons import Patron
-from bookwheel.store.slots import LIVE, Published, point, read_slots, read_trials
+from bookwheel.store.slots import LIVE, Published, Serving, point
 from bookwheel.store.state import announce
 from bookwheel.store.tables import models, patrons, predictions, slots
 from bookwheel.terms import DAY, now
@@ -25,14 +25,13 @@ def publish(
     model: Model,
     top_n: Iterable[tuple[Patron, Array]],
     *,
-    replaces: Published | None,
+    before: Serving,
     live: bool,
     standby: bool = False,
-    adopted: Arm | None = None,
 ) -> None:
-    """`top_n` has each patron as they were before their loans were read for training.
+    """`before`, and each patron in `top_n`, are as they were before the loans were read.
 
-    `replaces` and `adopted` are of that moment too. An arm adopted since decides what goes live.
+    If a model has been adopted or rolled back to since, only a newer one of its name goes live.
     """
     rows = (
         (patron.number, entry.id, patron.stamp, patron.scrubs, works.astype("<i4").tobytes())
@@ -45,7 +44,8 @@ def publish(
 
         database.lock(connection, "erasure", shared=True)
         database.lock(connection, "slots")
-        if read_slots(connection).get(entry.name) != replaces:
+        current = Serving.read(connection)
+        if current.slots.get(entry.name) != before.slots.get(entry.name):
             raise ConflictError(
                 f"Another run or a rollback changed {entry.name} first, so this run was dropped."
             )
@@ -53,12 +53,11 @@ def publish(
             patrons.c.number == predictions.c.patron, patrons.c.scrubs != predictions.c.scrubs
         )
         connection.execute(delete(predictions).where(predictions.c.model == entry.id, scrubbed))
-        trials = read_trials(connection)
-        if trials.adopted and trials.adopted != adopted:
-            live = entry.name == trials.adopted.model and not standby
+        if current.was_chosen_since(before):
+            live = entry.name == current.slots[LIVE].name and not standby
         for slot in (entry.name, LIVE) if live else (entry.name,):
             point(database, connection, slot, entry.id)
-        _prune(connection, trials)
+        _prune(connection, current.trials)
         announce(connection)
 
 

@@ -1,41 +1,57 @@
 """Recognize what was stored while times without a zone were read in another zone than now."""
 
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
+from functools import cache
 
-from sqlalchemy import ColumnElement, Connection, Table, delete, func, select, tuple_
+from sqlalchemy import Connection, Table, select, union
 
 from bookwheel.policy import Policy, zone_named
-from bookwheel.store.tables import loans
-from bookwheel.terms import DAY, UNDATED, to_datetime
+from bookwheel.store.tables import loan_keys, loans
+from bookwheel.terms import UNDATED, to_datetime
 
-_QUARTER_HOUR = DAY // 96
-"""Zones differ by whole ones."""
-
-
-def same_time(policy: Policy, at: ColumnElement[int]) -> ColumnElement[bool]:
-    """Whether a stored loan is of the time `at`, as that is read now or was read then."""
-    if not policy.former_zones:
-        return loans.c.at == at
-    apart = loans.c.at - at
-    shifted = (func.abs(apart) < DAY) & (apart % _QUARTER_HOUR == 0)
-    return (apart == 0) | (shifted & (loans.c.arrival < policy.rezoned_at * 1_000))
+_MISDATED = loan_keys("misdated_loans")
 
 
-def remove_misdated(policy: Policy, connection: Connection, added: Table) -> int:
-    """Delete the stored loans that have just been added under their right time. Gives how many."""
-    if not policy.former_zones:
-        return 0
-    twins = select(*loans.primary_key).correlate(None)
-    twins = twins.where(added.c.patron == loans.c.patron, added.c.title == loans.c.title)
-    twins = twins.where(added.c.at != loans.c.at, same_time(policy, added.c.at))
-    return connection.execute(delete(loans).where(tuple_(*loans.primary_key).in_(twins))).rowcount
+def readings(policy: Policy, at: int) -> list[int]:
+    """A time, and those under which the same reading of the clock may have been stored."""
+    return [at] if at == UNDATED else [at, *(at + shift for shift in _all_shifts(policy))]
+
+
+def find_misdated(policy: Policy, connection: Connection, staged: Table) -> Table | None:
+    """The stored loans that the staged ones repeat under another time."""
+    if not (shifts := _all_shifts(policy)):
+        return None
+    same = (loans.c.patron == staged.c.patron) & (loans.c.title == staged.c.title)
+    old = select(*loans.primary_key).where(same, loans.c.arrival < policy.rezoned_at * 1_000)
+    twins = union(*(old.where(loans.c.at == staged.c.at + shift) for shift in shifts)).subquery()
+    unlisted = select(twins).except_(select(*staged.c[tuple(_MISDATED.c.keys())]))
+    _MISDATED.create(connection)
+    connection.execute(_MISDATED.insert().from_select(_MISDATED.c.keys(), unlisted))
+    return _MISDATED
 
 
 def erased_until(policy: Policy, until: int) -> int:
     """How far an erasure reaches in an export, whose times may now be read as hours later."""
-    if not (policy.former_zones and UNDATED < until < policy.rezoned_at):
-        return until
     moment = to_datetime(until)
-    zones = (policy.zone, *map(zone_named, policy.former_zones))
-    offsets = [(moment and moment.astimezone(zone).utcoffset()) or timedelta() for zone in zones]
-    return until + (max(offsets) - offsets[0]) // timedelta(microseconds=1)
+    if not (moment and policy.former_zones and until < policy.rezoned_at):
+        return until
+    return until - min(0, *_shifts(str(policy.time_zone), policy.former_zones, moment))
+
+
+def _all_shifts(policy: Policy) -> frozenset[int]:
+    return _seasonal_shifts(str(policy.time_zone), policy.former_zones)
+
+
+@cache
+def _seasonal_shifts(zone: str, former: tuple[str, ...]) -> frozenset[int]:
+    years = range(1900, datetime.now(UTC).year + 1) if former else ()
+    moments = (datetime(year, month, 1, tzinfo=UTC) for year in years for month in (1, 4, 7, 11))
+    return frozenset(shift for each in moments for shift in _shifts(zone, former, each) if shift)
+
+
+def _shifts(zone: str, former: tuple[str, ...], moment: datetime) -> list[int]:
+    """How much later each former zone reads a clock than the present one."""
+    present, *others = (
+        moment.astimezone(zone_named(name)).utcoffset() or timedelta() for name in (zone, *former)
+    )
+    return [(present - other) // timedelta(microseconds=1) for other in others]

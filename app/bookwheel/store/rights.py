@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, Connection, delete, func, select, update
 
 from bookwheel.store.database import Database
-from bookwheel.store.forgetting import mark_expired, mark_forgotten
+from bookwheel.store.forgetting import Marks
 from bookwheel.store.patrons import Patron, enroll, find_patrons
 from bookwheel.store.policy import refuse_opt_in_of_nobody
 from bookwheel.store.state import new_token
@@ -104,21 +104,21 @@ def erase(database: Database, key: bytes, *, opt_out: bool = False) -> None:
 
 
 def forget(database: Database, key: bytes, title: int) -> None:
-    """Erase a patron's loans of one title, and what was predicted from them."""
+    """Erase a patron's loans of one book, under any record, and what was predicted from them."""
     with database.read() as connection:
         records = records_of_same_book(connection, [title])[title]
     with _scrubbing(database, key) as (connection, patron):
-        own = loans.c.patron == patron.number
-        times = connection.scalars(select(loans.c.at).where(own, loans.c.title == title)).all()
-        # A record that was renumbered can leave the same loan under both numbers.
-        erased = own & loans.c.title.in_(records) & loans.c.at.in_(times)
+        erased = (loans.c.patron == patron.number) & loans.c.title.in_(records)
         until = _erasure_time(connection, patron, erased)
-        connection.execute(delete(loans).where(erased))
+        gone = connection.execute(
+            delete(loans).where(erased).returning(loans.c.title, loans.c.at)
+        ).all()
         connection.execute(
             delete(events).where(events.c.patron == patron.number, events.c.title.in_(records))
         )
         connection.execute(delete(predictions).where(predictions.c.patron == patron.number))
-        mark_forgotten(database, connection, patron.number, title, until, times)
+        named, times = {each for each, _ in gone} or {title}, [at for _, at in gone]
+        Marks(database, connection, [patron.number]).forget(patron.number, named, until, times)
 
 
 def resume(database: Database, key: bytes, *, opt_in: bool) -> None:
@@ -145,7 +145,7 @@ def enforce_retention(database: Database) -> None:
             affected = patrons.c.number.in_(select(loans.c.patron).where(expired))
             _scrub(connection, affected, (predictions,))
             pairs = connection.execute(select(loans.c.patron, loans.c.title).where(undated))
-            mark_expired(database, connection, pairs)
+            Marks(database, connection, ()).expire(pairs)
             connection.execute(delete(loans).where(expired))
             connection.execute(delete(events).where(events.c.at < oldest))
         if policy.opt_in:

@@ -1,6 +1,6 @@
 """Which published model is in which slot."""
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from sqlalchemy import Connection, select, update
 
@@ -19,6 +19,22 @@ class Published(NamedTuple):
     name: str
     trained_at: int
     report: dict[str, Any]
+
+
+class Serving(NamedTuple):
+    """What decides which model a patron gets."""
+
+    slots: dict[str, Published]
+    trials: Trials
+
+    @classmethod
+    def read(cls, connection: Connection) -> Self:
+        return cls(read_slots(connection), read_trials(connection))
+
+    def was_chosen_since(self, before: "Serving") -> bool:
+        """Adopting the model that is live already changes no slot."""
+        adopted = self.trials.adopted is not None and self.trials != before.trials
+        return adopted or self.slots.get(LIVE) != before.slots.get(LIVE)
 
 
 class Rollback(NamedTuple):
@@ -63,7 +79,8 @@ def roll_back(database: Database) -> Rollback:
                 "Stop it with `bookwheel experiments stop`, then roll back."
             )
         # The live model's own slot goes along, or a later experiment would bring it back.
-        swapped = [name for name, pair in pairs.items() if pair == pairs[LIVE] or name in in_arms]
+        like_live = {name for name, pair in pairs.items() if pair == pairs[LIVE]}
+        swapped = like_live | (pairs.keys() & in_arms)
         swap = update(slots).where(slots.c.name.in_(swapped))
         connection.execute(swap.values(model=slots.c.previous, previous=slots.c.model))
         announce(connection)

@@ -104,6 +104,13 @@ loans = Table(
     sqlite_with_rowid=False,
 )
 
+
+def loan_keys(name: str) -> Table:
+    """A temporary table of patron, title and time."""
+    columns = (Column(key.name, key.type) for key in loans.primary_key)
+    return Table(name, MetaData(), *columns, prefixes=["TEMPORARY"])
+
+
 forgotten = Table(
     "forgotten",
     metadata,

@@ -8,9 +8,12 @@ from sqlalchemy import ColumnElement, Connection, Select, and_, case, func, sele
 
 from bookwheel.engine.works import work_key
 from bookwheel.store.database import Database, batches
-from bookwheel.store.merging import NO_ROW, merge_rows
+from bookwheel.store.merging import Row, Spared, merge_rows
 from bookwheel.store.tables import copies, titles
-from bookwheel.terms import Title, now
+from bookwheel.terms import DAY, Title, now
+
+EXPORT_DELAY = DAY
+"""How much older than its file an export may be, since it takes time to make and to copy."""
 
 _ALL = true()
 _WORDING = ("author", "series_number", "medium")
@@ -21,7 +24,7 @@ def save_titles(
     connection: Connection,
     records: Sequence[Title],
     numbers: dict[str, int] | None = None,
-    spared: ColumnElement[bool] = NO_ROW,
+    spared: Spared | None = None,
 ) -> int:
     """Add or replace titles, each id at most once. Returns how many changed.
 
@@ -43,10 +46,26 @@ def mark_posted(connection: Connection, title_id: str) -> None:
     connection.execute(update(titles).where(titles.c.id == title_id).values(posted_at=now()))
 
 
-def posted_since(time: int, *, hidden_only: bool) -> ColumnElement[bool]:
-    """Which titles an export of this time must leave as they are."""
-    later = func.coalesce(titles.c.posted_at, 0) > max(time, 0)
-    return later & titles.c.hidden if hidden_only else later
+def posted_since(time: int) -> ColumnElement[bool]:
+    return func.coalesce(titles.c.posted_at, 0) > max(time, 0)
+
+
+def newer_than_file(saved_at: int, *, replace: bool) -> Spared:
+    """Which titles a file must leave as the API left them.
+
+    A person who imports a file means it to count, so it gives way only to a later withdrawal.
+    A full export may be hours older than its file. Within that doubt, it can only restrict.
+    """
+
+    def spared(new: Row) -> ColumnElement[bool]:
+        if not replace:
+            return posted_since(saved_at) & titles.c.hidden
+        ours, theirs = (func.coalesce(each.audience, "adult") for each in (titles.c, new))
+        is_older = (ours != theirs) & ((ours == "child") | (theirs == "adult"))
+        restricts: ColumnElement[bool] = new.hidden | (is_older & ~titles.c.hidden)
+        return posted_since(saved_at) | (posted_since(saved_at - EXPORT_DELAY) & ~restricts)
+
+    return spared
 
 
 def last_title_number(connection: Connection) -> int:
@@ -118,12 +137,12 @@ def title_ids(connection: Connection, numbers: Sequence[int]) -> list[str]:
 
 
 def records_of_same_book(connection: Connection, numbers: Iterable[int]) -> dict[int, set[int]]:
-    """For each title, itself and all others of its work or that read the same, hidden or not."""
+    """For each title, itself, the others of its work, and hidden ones that read the same."""
     found: dict[int, set[int]] = defaultdict(set)
     other = titles.alias()
-    wording = (other.c.title == titles.c.title) & and_(
-        *(other.c[name].is_not_distinct_from(titles.c[name]) for name in _WORDING)
-    )
+    # A renumbered record with no author is in no work. But nor is each issue of a magazine.
+    wording = (other.c.title == titles.c.title) & other.c.hidden
+    wording &= and_(*(other.c[name].is_not_distinct_from(titles.c[name]) for name in _WORDING))
     for batch in batches(numbers):
         for alike in (other.c.work_key == titles.c.work_key, wording):
             pairs = select(titles.c.number, other.c.number).where(titles.c.number.in_(batch), alike)
