@@ -16,17 +16,17 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.common import print_table, verdict
 from benchmarks.splits import imported
-from bookwheel.engine.plan import plan_page, plan_row
+from bookwheel.engine.carousels.plan import plan_page, plan_row
+from bookwheel.engine.carousels.rows import TOPICS
+from bookwheel.engine.carousels.similarity import bis
 from bookwheel.engine.presets import PRESETS
-from bookwheel.engine.rows import TOPICS
-from bookwheel.engine.similarity import bis
-from bookwheel.engine.taste import SIGNALS, weight_vector
+from bookwheel.engine.ranking.profile import SIGNALS, weight_vector
 from bookwheel.progress import silent
 from bookwheel_trainer.accuracy import hits_of, ndcg
 from bookwheel_trainer.evaluation.carousels import measure_carousels
 from bookwheel_trainer.evaluation.serving import Served
 from bookwheel_trainer.models.blend import with_neighbors
-from bookwheel_trainer.models.lightgcn import search
+from bookwheel_trainer.models.graph.lightgcn import search
 from bookwheel_trainer.models.names import trainer_named
 from bookwheel_trainer.models.weights import Examples
 from bookwheel_trainer.validation import Validation

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from benchmarks.common import CACHE, movielens, write_bare_titles
 from benchmarks.libraries import load, simulated
-from bookwheel.engine.circulation import Collection
+from bookwheel.engine.index.popularity import Collection
 from bookwheel.settings import Settings
-from bookwheel.store.collection import read_catalog, read_loans
-from bookwheel.store.opening import open_database
+from bookwheel.store.artifacts.index import read_catalog, read_loans
+from bookwheel.store.db.connect import open_database
 from bookwheel_trainer.dataset import Dataset
 from bookwheel_trainer.evaluation.loans import read_test
 from bookwheel_trainer.evaluation.splits import HeldOut, Split, given, newest

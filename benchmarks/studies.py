@@ -16,7 +16,7 @@ from benchmarks.libraries import load, simulated, timed
 from bookwheel.ingest.held_out import read_ratings
 from bookwheel.progress import silent
 from bookwheel.settings import Settings
-from bookwheel_trainer.evaluation.ratings import study_ratings
+from bookwheel_trainer.studies.jester import study_ratings
 
 JESTER_FIGURES = ("precision", "recall", "fpr", "diversity", "novelty")
 JESTER = {

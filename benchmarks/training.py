@@ -19,9 +19,9 @@ from benchmarks.libraries import load, simulated, timed
 from benchmarks.splits import imported, pairs
 from bookwheel.settings import Settings
 from bookwheel_trainer.accuracy import hits_of, ndcg, recall
-from bookwheel_trainer.models.lightgcn import Choice, scored
-from bookwheel_trainer.models.softmax import descend
-from bookwheel_trainer.models.vectors import Vectors
+from bookwheel_trainer.models.graph.lightgcn import Choice, scored
+from bookwheel_trainer.models.graph.softmax import descend
+from bookwheel_trainer.models.graph.vectors import Vectors
 from tests.support.running import bookwheel
 
 

@@ -11,8 +11,9 @@ from playwright.sync_api import sync_playwright
 
 from bookwheel.api.app import create_app
 from bookwheel.settings import Settings
+from bookwheel.store.db.connect import open_database
 from bookwheel.store.keys import add_key
-from bookwheel.store.opening import open_database
+from tests.ingest.exports import Desk
 from tests.support.library import stock, town_loans, town_titles
 from tests.support.running import client, production, serving
 from tests.support.servers import Postgres, Redis, postgres_programs
@@ -120,3 +121,24 @@ def browser():
         yield playwright.chromium.launch(
             executable_path=chromium, args=["--disable-quic", "--disable-gpu"]
         )
+
+
+@pytest.fixture(scope="session")
+def migrated(tmp_path_factory):
+    """A data folder with an empty database, which is quicker to copy than to make."""
+    with open_database(Settings(data_dir=tmp_path_factory.mktemp("migrated"))) as database:
+        return database.settings.data_dir
+
+
+@pytest.fixture
+def desk(migrated, sqlite_settings, tmp_path):
+    """For reading and cleaning, which no database has a part in."""
+    shutil.copytree(migrated, sqlite_settings.data_dir)
+    with open_database(sqlite_settings) as database:
+        yield Desk(database, tmp_path)
+
+
+@pytest.fixture
+def library(database, tmp_path):
+    """On each database."""
+    return Desk(database, tmp_path)

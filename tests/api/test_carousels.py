@@ -2,7 +2,7 @@ from urllib.parse import quote
 
 import pytest
 
-from bookwheel.api.replies import Carousels, Items, OneCarousel, Predictions
+from bookwheel.api.routes.replies import Carousels, Items, OneCarousel, Predictions
 from bookwheel.progress import silent
 from bookwheel.store.status import read_status
 from bookwheel.terms import Title

@@ -12,8 +12,8 @@ from tempfile import TemporaryDirectory
 import pytest
 
 from bookwheel.api.app import create_app
+from bookwheel.store.db.connect import open_database
 from bookwheel.store.keys import add_key
-from bookwheel.store.opening import open_database
 from tests.store.test_releases import RELEASES, settings_in, unpack
 from tests.support.library import TODAY, stock
 from tests.support.random_libraries import random_library

@@ -73,5 +73,7 @@ def test_loops_compile_where_no_folder_can_keep_them():
         "NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator",
         "NUMBA_CACHE_DIR": "",
     }
-    code = "from bookwheel.engine import series; print(series._entry_points.stats.cache_path)"
+    code = (
+        "from bookwheel.engine.ranking import series; print(series._entry_points.stats.cache_path)"
+    )
     assert subprocess.check_output([sys.executable, "-c", code], env=nowhere) == b"None\n"

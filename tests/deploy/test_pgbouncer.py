@@ -4,8 +4,8 @@ import pytest
 
 from bookwheel.api.app import create_app
 from bookwheel.progress import silent
+from bookwheel.store.db.connect import open_database
 from bookwheel.store.keys import add_key
-from bookwheel.store.opening import open_database
 from bookwheel_trainer.training import train_and_publish
 from tests.ingest.exports import Desk, delimited
 from tests.support.library import stock, town_loans, town_titles

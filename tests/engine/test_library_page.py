@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from hypothesis import given
 
-from bookwheel.engine.curation import Curation, StaffList
-from bookwheel.engine.plan import plan_page
+from bookwheel.engine.carousels.plan import plan_page
+from bookwheel.engine.carousels.similarity import bis
 from bookwheel.engine.presets import SimilarityWeights
-from bookwheel.engine.similarity import bis
+from bookwheel.engine.rules.curation import Curation, StaffList
 from bookwheel.terms import Holding, Title
 from tests.support import plain
 from tests.support.library import NOW, collect, town_loans, town_titles

@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 from hypothesis import given, settings, strategies
 
-from bookwheel.engine.curation import CALENDAR, Curation
-from bookwheel.engine.gate import Reader
-from bookwheel.engine.model import Model
-from bookwheel.engine.plan import plan_page
+from bookwheel.engine.carousels.plan import plan_page
+from bookwheel.engine.carousels.similarity import bis
+from bookwheel.engine.pipeline import Library, Visit
 from bookwheel.engine.presets import PRESETS, SimilarityWeights
-from bookwheel.engine.similarity import bis
-from bookwheel.engine.visit import Library, Visit
+from bookwheel.engine.ranking.model import Model
+from bookwheel.engine.rules.curation import CALENDAR, Curation
+from bookwheel.engine.rules.eligibility import Reader
 from bookwheel.terms import Title, to_datetime
 from tests.support import plain
 from tests.support.library import TODAY, collect

@@ -3,7 +3,7 @@ from hypothesis import given
 from scipy.sparse import csr_array
 
 from bookwheel.engine.arrays import Ragged
-from bookwheel.engine.tally import Tally
+from bookwheel.engine.arrays.sums import Tally
 from tests.support.random_libraries import seeds
 
 

@@ -7,8 +7,8 @@ from axe_playwright_python.sync_playwright import Axe
 
 from bookwheel.cli.main import app
 from bookwheel.errors import InvalidInputError
-from bookwheel.store.slots import read_slots
-from bookwheel.store.state import read_state
+from bookwheel.store.artifacts.registry import read_slots
+from bookwheel.store.db.state import read_state
 from bookwheel.terms import UNDATED, Title
 from tests.support.library import stock, town_loans, town_titles
 from tests.support.running import bookwheel, command, environment

@@ -5,24 +5,24 @@ from statistics import fmean
 import numpy as np
 import pytest
 
-from bookwheel.engine.arms import Arm, Trials
 from bookwheel.engine.presets import PRESETS
 from bookwheel.errors import InvalidInputError
+from bookwheel.experiments.arms import Arm, Trials
 from bookwheel.progress import silent
 from bookwheel.settings import Settings
-from bookwheel.store.documents import change_document
-from bookwheel.store.opening import open_database
+from bookwheel.store.db.connect import open_database
+from bookwheel.store.db.documents import change_document
 from bookwheel.terms import DAY, Title
 from bookwheel_trainer.accuracy import page_gains
 from bookwheel_trainer.dataset import Dataset
 from bookwheel_trainer.evaluation.carousels import measure_carousels
-from bookwheel_trainer.evaluation.findings import carousel_findings
 from bookwheel_trainer.evaluation.loans import Design, study_loans
 from bookwheel_trainer.evaluation.serving import Served
 from bookwheel_trainer.evaluation.splits import HeldOut
 from bookwheel_trainer.evaluation.summaries import Estimate
 from bookwheel_trainer.evaluation.verdict import on_loans, recommended
 from bookwheel_trainer.models.names import trainer_named
+from bookwheel_trainer.studies.findings import carousel_findings
 from bookwheel_trainer.training import train_and_publish
 from tests.support.library import NOW, TODAY, collect, stock, town_loans, town_titles
 from tests.support.pages import page

@@ -6,8 +6,8 @@ from functools import cache
 import numpy as np
 import pytest
 
-from bookwheel.engine.circulation import Collection, Loans
-from bookwheel.engine.indexing import index_catalog
+from bookwheel.engine.index.indexing import index_catalog
+from bookwheel.engine.index.popularity import Collection, Loans
 from bookwheel.errors import InvalidInputError
 from bookwheel.progress import silent
 from bookwheel.settings import Settings

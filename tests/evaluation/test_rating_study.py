@@ -9,9 +9,9 @@ from scipy.sparse import csr_array
 from bookwheel.errors import InvalidInputError
 from bookwheel.ingest.held_out import Rating
 from bookwheel.progress import silent
-from bookwheel_trainer.evaluation.ratings import study_ratings
 from bookwheel_trainer.models.raters import rater_named
 from bookwheel_trainer.models.ratings import Ratings
+from bookwheel_trainer.studies.jester import study_ratings
 
 
 def rows(user, part, **ratings):

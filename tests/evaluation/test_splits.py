@@ -6,8 +6,8 @@ import pytest
 from bookwheel.errors import InvalidInputError
 from bookwheel.terms import DAY, UNDATED, Title
 from bookwheel_trainer.evaluation import splits
-from bookwheel_trainer.evaluation.ratings import KNOWN, TRAIN, given_n
 from bookwheel_trainer.evaluation.splits import HeldOut
+from bookwheel_trainer.studies.jester import KNOWN, TRAIN, given_n
 from tests.support.library import NOW, TODAY, collect
 
 TITLES = [Title(str(n), f"Book {n}", work_id=f"w{n % 40}") for n in range(1, 42)]

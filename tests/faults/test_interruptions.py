@@ -9,7 +9,7 @@ from sqlalchemy import func, select
 
 from bookwheel.api.app import create_app
 from bookwheel.progress import silent
-from bookwheel.store import tables
+from bookwheel.store.db import tables
 from bookwheel.store.keys import add_key
 from bookwheel.store.status import read_status
 from bookwheel_trainer.training import train_and_publish

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from bookwheel.store.reads import Reads
+from bookwheel.store.patrons.reads import Reads
 from tests.support.backends import on_postgres
 from tests.support.library import TODAY
 from tests.support.pages import page, shown

@@ -14,9 +14,10 @@ from pydantic import SecretStr
 from bookwheel.api.app import create_app
 from bookwheel.errors import UnavailableError
 from bookwheel.progress import silent
-from bookwheel.service import records, runtime
-from bookwheel.service.snapshot import Arrays
-from bookwheel.store import bundles, collection
+from bookwheel.service import records
+from bookwheel.service.worker import runtime
+from bookwheel.service.worker.snapshot import Arrays
+from bookwheel.store.artifacts import index, storage
 from bookwheel.store.keys import add_key, revoke_key
 from bookwheel_trainer.training import train_and_publish
 from tests.support.backends import on_postgres, on_sqlite
@@ -47,14 +48,14 @@ def test_a_reload_that_began_before_a_withdrawal_does_not_count(town, api, monke
 @on_sqlite
 @pytest.mark.parametrize("fails", [True, False], ids=["failing", "slow"])
 def test_withdrawals_and_revocations_wait_for_no_download(town, api, monkeypatch, fails):
-    gone, download, mended = shown(page(api))[0], bundles._download, Event()
+    gone, download, mended = shown(page(api))[0], storage._download, Event()
 
     def hindered(*arguments):
         if not mended.wait(0 if fails else 30):
             raise OSError(28, "No space left on device")
         download(*arguments)
 
-    monkeypatch.setattr(bundles, "_download", hindered)
+    monkeypatch.setattr(storage, "_download", hindered)
     [published] = train_and_publish(town, "popular", silent)
     records.withdraw_title(town, gone)
     assert gone not in shown(page(api))
@@ -81,8 +82,8 @@ def test_requests_do_not_retry_an_indexing_that_fails(town, api, monkeypatch):
 
 
 def test_a_large_catalog_is_indexed_outside_the_server(api, monkeypatch):
-    monkeypatch.setattr(collection, "QUICK_TO_INDEX", 0)
-    monkeypatch.setattr(collection, "_index", None)
+    monkeypatch.setattr(index, "QUICK_TO_INDEX", 0)
+    monkeypatch.setattr(index, "_index", None)
     api.put("/titles/new", json={"title": "New", "genres": ["Mystery"]}).raise_for_status()
     assert wait_until(lambda: api.get("/titles/new/similar").is_success)
 
@@ -99,9 +100,9 @@ def test_a_local_copy_that_was_cut_short_is_fetched_again(town, start_api):
 
 @on_postgres
 def test_a_download_that_breaks_off_leaves_no_connection_stuck(town, monkeypatch):
-    collection.index_if_stale(town)
+    index.index_if_stale(town)
     with monkeypatch.context() as patch:
-        patch.setattr(bundles.Path, "open", Mock(side_effect=OSError(28, "No space left")))
+        patch.setattr(storage.Path, "open", Mock(side_effect=OSError(28, "No space left")))
         with pytest.raises(OSError, match="No space"):
             Arrays.fetch(town)
     assert len(Arrays.fetch(town).collection.catalog) == 241

@@ -11,7 +11,7 @@ from sqlalchemy import Column, Text, text
 
 from bookwheel.errors import SettingsError
 from bookwheel.progress import silent
-from bookwheel.store import opening, tables
+from bookwheel.store.db import connect, tables
 from bookwheel.store.status import read_status
 from bookwheel_migrations import REVISIONS
 from bookwheel_trainer.training import train_and_publish
@@ -30,9 +30,9 @@ def later_migration(connection):
 
 def start_later_release(settings):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(opening, "REVISIONS", (*REVISIONS, "later"))
+        patch.setattr(connect, "REVISIONS", (*REVISIONS, "later"))
         patch.setattr("bookwheel_migrations.upgrade.upgrade", later_migration)
-        with opening.open_database(settings):
+        with connect.open_database(settings):
             pass
 
 
@@ -63,6 +63,6 @@ def test_no_request_fails_during_or_after_a_migration(town, api):
     assert shown(page(api, FAN)) == shown(page(api))
     with (
         pytest.raises(SettingsError, match="newer Bookwheel"),
-        opening.open_database(town.settings),
+        connect.open_database(town.settings),
     ):
         pass

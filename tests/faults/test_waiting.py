@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 from bookwheel.errors import UnavailableError
-from bookwheel.service import runtime
+from bookwheel.service.worker import runtime
 from bookwheel.store.keys import add_key, revoke_key
 from tests.support.backends import on_postgres, on_sqlite
 from tests.support.running import client

@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from bookwheel.settings import Settings
-from bookwheel.store.opening import open_database
+from bookwheel.store.db.connect import open_database
 from tests.ingest.exports import Desk
 
 

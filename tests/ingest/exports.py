@@ -11,9 +11,9 @@ from typer.testing import CliRunner
 from bookwheel.cli.main import app
 from bookwheel.ingest.importing import ImportOptions, import_files
 from bookwheel.settings import Settings
-from bookwheel.store import rights
-from bookwheel.store.copies import read_holdings
-from bookwheel.store.titles import read_titles
+from bookwheel.store.catalog.copies import read_holdings
+from bookwheel.store.catalog.titles import read_titles
+from bookwheel.store.patrons import rights
 from tests.support.running import environment
 
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bookwheel.engine.works import work_key
+from bookwheel.engine.index.works import work_key
 from bookwheel.errors import InvalidInputError
 from bookwheel.ingest import fields
 from bookwheel.ingest.dates import Dates

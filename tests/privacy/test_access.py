@@ -7,8 +7,8 @@ import pytest
 
 from bookwheel.errors import SettingsError
 from bookwheel.settings import Settings
+from bookwheel.store.db.connect import open_database
 from bookwheel.store.keys import add_key, revoke_key
-from bookwheel.store.opening import open_database
 from tests.support.backends import on_sqlite
 from tests.support.pages import page, shown
 from tests.support.running import client

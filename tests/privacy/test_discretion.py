@@ -2,8 +2,8 @@
 
 import pytest
 
-from bookwheel.engine.curation import Curation
-from bookwheel.engine.phrases import LOCALES
+from bookwheel.engine.rules.curation import Curation
+from bookwheel.presentation.phrases import LOCALES
 from bookwheel.terms import Title
 from tests.support.backends import on_sqlite
 from tests.support.library import NOW, stock, town_titles

@@ -6,7 +6,7 @@ from datetime import timedelta
 import numpy as np
 import pytest
 
-from bookwheel.engine.plan import plan_page
+from bookwheel.engine.carousels.plan import plan_page
 from bookwheel.progress import silent
 from bookwheel.service.staff import read_overview
 from bookwheel.settings import Settings

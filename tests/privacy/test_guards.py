@@ -4,8 +4,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from bookwheel.engine.plan import plan_row
-from bookwheel.engine.rows import Row, propose
+from bookwheel.engine.carousels.plan import plan_row
+from bookwheel.engine.carousels.rows import Row, propose
 from bookwheel.progress import silent
 from bookwheel.settings import Settings
 from bookwheel.terms import DAY, UNDATED, Title

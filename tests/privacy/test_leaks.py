@@ -3,7 +3,7 @@ import subprocess
 
 from sqlalchemy import text
 
-from bookwheel.store.opening import open_database
+from bookwheel.store.db.connect import open_database
 from tests.support.library import stock, town_loans, town_titles
 from tests.support.running import bookwheel, client, server_process
 from tests.support.servers import postgres_programs

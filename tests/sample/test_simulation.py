@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bookwheel.engine.curation import CALENDAR
+from bookwheel.engine.rules.curation import CALENDAR
 from bookwheel.sample.library import READERS, write_sample
 from bookwheel.sample.simulation import write_simulation
 from bookwheel.sample.vocabulary import invented_name

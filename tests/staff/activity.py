@@ -5,15 +5,15 @@ from itertools import cycle
 
 from sqlalchemy import insert
 
-from bookwheel.engine.arms import Trials
-from bookwheel.engine.model import Model
-from bookwheel.store.documents import read_document
-from bookwheel.store.loans import add_loans
-from bookwheel.store.patrons import enroll
-from bookwheel.store.publishing import publish
-from bookwheel.store.slots import Published, Serving
-from bookwheel.store.state import new_token
-from bookwheel.store.tables import events
+from bookwheel.engine.ranking.model import Model
+from bookwheel.experiments.arms import Trials
+from bookwheel.store.artifacts.publishing import publish
+from bookwheel.store.artifacts.registry import Published, Serving
+from bookwheel.store.db.documents import read_document
+from bookwheel.store.db.state import new_token
+from bookwheel.store.db.tables import events
+from bookwheel.store.patrons.accounts import enroll
+from bookwheel.store.patrons.loans import add_loans
 from bookwheel.terms import DAY, Loan, now
 
 ROW_TYPES = ("top_picks", "genre", "like", "author", "new", "popular")

@@ -5,8 +5,8 @@ from playwright.sync_api import expect
 from starlette.responses import Response
 
 from bookwheel.api.app import create_app
-from bookwheel.engine.arms import Design
-from bookwheel.engine.editing import Edit
+from bookwheel.engine.rules.editing import Edit
+from bookwheel.experiments.arms import Design
 from bookwheel.service import experiments
 from bookwheel.service.staff import edit_curation, read_curation
 from bookwheel.store.keys import add_key, revoke_key

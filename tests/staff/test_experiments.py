@@ -5,8 +5,8 @@ import pytest
 
 from bookwheel.progress import silent
 from bookwheel.service.experiments import read_results
-from bookwheel.store.engagement import count_by_arm
-from bookwheel.store.opening import open_database
+from bookwheel.store.db.connect import open_database
+from bookwheel.store.patrons.engagement import count_by_arm
 from bookwheel.store.status import read_status
 from bookwheel.terms import DAY, Title, now
 from bookwheel_trainer.training import train_and_publish
@@ -122,7 +122,7 @@ def test_days_are_the_librarys_own(town, start_api, staff, monkeypatch, loaned_a
     start(staff)
     monkeypatch.setenv("TZ", "America/Los_Angeles")
     click = int(datetime.fromisoformat("2025-11-01T10:00:00-07:00").timestamp()) * 10**6
-    monkeypatch.setattr("bookwheel.store.events.now", lambda: click)
+    monkeypatch.setattr("bookwheel.store.patrons.events.now", lambda: click)
     api = start_api()
     api.post("/events", json=[{"user_id": "reader", "type": "click", "title_id": "kids-1"}])
     api.post("/loans", json=[{"user_id": "reader", "title_id": "kids-1", "loaned_at": loaned_at}])

@@ -3,10 +3,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from bookwheel.engine.catalog import Kind
-from bookwheel.engine.curation import Curation
-from bookwheel.engine.editing import Edit
-from bookwheel.engine.search import find_headings, find_titles
+from bookwheel.engine.index.catalog import Kind
+from bookwheel.engine.rules.curation import Curation
+from bookwheel.engine.rules.editing import Edit
+from bookwheel.service.search import find_headings, find_titles
 from bookwheel.terms import Title
 from tests.support.backends import on_sqlite
 from tests.support.library import TODAY, collect

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from bookwheel.engine.arms import Arm, Experiment
-from bookwheel.engine.results import ArmTally, judge
-from bookwheel.engine.statistics import always_valid_factor, ratio
+from bookwheel.experiments.arms import Arm, Experiment
+from bookwheel.experiments.results import ArmTally, judge
+from bookwheel.experiments.statistics import always_valid_factor, ratio
 
 DAYS, PATRONS_AN_ARM = 28, 1_500
 

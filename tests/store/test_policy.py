@@ -1,11 +1,9 @@
 """The library's policy stays with its data."""
 
-import pytest
 from sqlalchemy import select
 
+from bookwheel.store.db.tables import documents
 from bookwheel.store.status import read_status
-from bookwheel.store.tables import documents
-from tests.ingest.exports import Desk
 from tests.support.backends import on_sqlite
 from tests.support.running import bookwheel
 
@@ -16,11 +14,6 @@ event_days = 400
 "J*" = { audience = "child" }
 """
 TITLES = "title_id,title,shelf\nt1,Bears,JFIC\n"
-
-
-@pytest.fixture
-def library(database, tmp_path):
-    return Desk(database, tmp_path)
 
 
 def stored(settings):

@@ -14,8 +14,8 @@ import pytest
 from bookwheel.api.app import create_app
 from bookwheel.progress import silent
 from bookwheel.settings import Settings
+from bookwheel.store.db.connect import open_database
 from bookwheel.store.keys import add_key
-from bookwheel.store.opening import open_database
 from bookwheel.store.status import read_status
 from bookwheel.terms import to_datetime
 from bookwheel_trainer.training import train_and_publish

@@ -6,8 +6,8 @@ from sqlalchemy import text
 
 from bookwheel.api.app import create_app
 from bookwheel.settings import Settings
-from bookwheel.store.opening import open_database
-from bookwheel.store.tables import metadata
+from bookwheel.store.db.connect import open_database
+from bookwheel.store.db.tables import metadata
 from bookwheel_migrations import REVISIONS
 from tests.support.running import bookwheel, client, launch, serving
 

@@ -17,7 +17,7 @@ _LOADED.set_forkserver_preload(
         "alembic.command",
         "bookwheel.cli.main",
         "bookwheel.ingest.importing",
-        "bookwheel.service.runtime",
+        "bookwheel.service.worker.runtime",
         "bookwheel_trainer.evaluation.report",
         "bookwheel_trainer.training",
         "fastapi",

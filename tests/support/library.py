@@ -5,11 +5,11 @@ from datetime import date, timedelta
 
 import numpy as np
 
-from bookwheel.engine.circulation import Collection, Loans
-from bookwheel.engine.indexing import index_catalog
-from bookwheel.store.loans import add_loans
-from bookwheel.store.state import announce_records
-from bookwheel.store.titles import save_titles, title_numbers
+from bookwheel.engine.index.indexing import index_catalog
+from bookwheel.engine.index.popularity import Collection, Loans
+from bookwheel.store.catalog.titles import save_titles, title_numbers
+from bookwheel.store.db.state import announce_records
+from bookwheel.store.patrons.loans import add_loans
 from bookwheel.terms import DAY, Loan, Title
 
 TODAY = date(2025, 5, 15)

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from bookwheel.engine.curation import Curation
-from bookwheel.engine.gate import Reader, Wishes
-from bookwheel.engine.plan import plan_page
+from bookwheel.engine.carousels.plan import plan_page
+from bookwheel.engine.pipeline import Library, Visit
 from bookwheel.engine.presets import PRESETS
-from bookwheel.engine.visit import Library, Visit
-from bookwheel.engine.wording import caption
+from bookwheel.engine.rules.curation import Curation
+from bookwheel.engine.rules.eligibility import Reader, Wishes
+from bookwheel.presentation.headings import caption
 from tests.support.library import TODAY, collect
 
 STRATEGIES = ("original", "diversity", "serendipity", "novelty", "combined", "long_tail")

@@ -13,9 +13,9 @@ from bookwheel.settings import Settings
 from bookwheel.terms import DAY, UNDATED, Title
 from bookwheel_trainer import cluster, cores
 from bookwheel_trainer.dataset import Dataset
-from bookwheel_trainer.models import softmax, vectors
+from bookwheel_trainer.models.graph import softmax, vectors
+from bookwheel_trainer.models.graph.network import Network
 from bookwheel_trainer.models.names import trainer_named
-from bookwheel_trainer.models.network import Network
 from tests.support.library import NOW, collect, town_loans, town_titles
 
 LOANS = np.random.default_rng(0).random((30, 40)) < 0.2

@@ -6,16 +6,16 @@ from threading import Barrier
 import pytest
 from sqlalchemy import func, select, update
 
-from bookwheel.engine.arms import Arm, Design
 from bookwheel.errors import ConflictError, TrainingError
+from bookwheel.experiments.arms import Arm, Design
 from bookwheel.progress import silent
 from bookwheel.service import experiments
-from bookwheel.store import tables
-from bookwheel.store.opening import open_database
-from bookwheel.store.rights import export
-from bookwheel.store.slots import roll_back
+from bookwheel.store.artifacts.registry import roll_back
+from bookwheel.store.db import tables
+from bookwheel.store.db.connect import open_database
+from bookwheel.store.patrons.rights import export
 from bookwheel.store.status import read_status
-from bookwheel_trainer.models import softmax
+from bookwheel_trainer.models.graph import softmax
 from bookwheel_trainer.training import train_and_publish
 from tests.support.library import stock, town_loans, town_titles
 from tests.support.pages import page

@@ -3,8 +3,8 @@ from playwright.sync_api import expect
 
 from bookwheel.api.app import create_app
 from bookwheel.settings import Settings
+from bookwheel.store.db.connect import open_database
 from bookwheel.store.keys import add_key
-from bookwheel.store.opening import open_database
 from tests.support.library import stock, town_loans, town_titles
 from tests.support.running import client, serving
 from tests.widget.catalog_site import Site

@@ -8,10 +8,10 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from bookwheel.engine.arrays import Array, Ragged, best
-from bookwheel.engine.catalog import Catalog
-from bookwheel.engine.circulation import Collection, Loans
-from bookwheel.engine.model import MIN_READERS, Model
-from bookwheel.engine.taste import Taste
+from bookwheel.engine.index.catalog import Catalog
+from bookwheel.engine.index.popularity import Collection, Loans
+from bookwheel.engine.ranking.model import MIN_READERS, Model
+from bookwheel.engine.ranking.profile import Taste
 from bookwheel.errors import TrainingError
 from bookwheel.settings import Settings
 from bookwheel.terms import DAY, UNDATED

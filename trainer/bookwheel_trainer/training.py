@@ -7,16 +7,16 @@ from typing import NamedTuple
 import numpy as np
 
 from bookwheel.engine.arrays import Array, best
-from bookwheel.engine.model import Model
+from bookwheel.engine.ranking.model import Model
 from bookwheel.errors import TrainingError
 from bookwheel.progress import Progress
-from bookwheel.store.collection import index_collection
-from bookwheel.store.database import Database
-from bookwheel.store.patrons import Patron, read_patrons
-from bookwheel.store.publishing import publish
-from bookwheel.store.rights import enforce_retention
-from bookwheel.store.slots import Published, Serving
-from bookwheel.store.state import new_token
+from bookwheel.store.artifacts.index import index_collection
+from bookwheel.store.artifacts.publishing import publish
+from bookwheel.store.artifacts.registry import Published, Serving
+from bookwheel.store.db.database import Database
+from bookwheel.store.db.state import new_token
+from bookwheel.store.patrons.accounts import Patron, read_patrons
+from bookwheel.store.patrons.rights import enforce_retention
 from bookwheel.terms import now
 from bookwheel_trainer import cluster
 from bookwheel_trainer.dataset import Dataset

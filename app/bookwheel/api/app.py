@@ -9,24 +9,15 @@ from fastapi import FastAPI
 from fastapi.middleware.cors import CORSMiddleware
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
-from bookwheel.api import (
-    carousels,
-    events,
-    operations,
-    patrons,
-    problems,
-    records,
-    reference,
-    staff,
-    widget,
-)
+from bookwheel.api import problems, staff, widget
 from bookwheel.api.middleware import MAX_BODY_BYTES, Envelope
+from bookwheel.api.routes import carousels, events, operations, patrons, records, reference
 from bookwheel.api.routing import Services
 from bookwheel.service.access import Access
 from bookwheel.service.recommendations import Recommendations
-from bookwheel.service.runtime import start_runtime
+from bookwheel.service.worker.runtime import start_runtime
 from bookwheel.settings import Settings
-from bookwheel.store.policy import PolicyUse
+from bookwheel.store.db.policy import PolicyUse
 
 _ROUTERS = (
     carousels.catalog,

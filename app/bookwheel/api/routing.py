@@ -11,7 +11,7 @@ from starlette.convertors import Convertor, register_url_convertor
 from bookwheel.api.problems import MEDIA_TYPE, Problem
 from bookwheel.service.access import Access, Caller, Who
 from bookwheel.service.recommendations import Recommendations
-from bookwheel.service.runtime import Runtime
+from bookwheel.service.worker.runtime import Runtime
 
 UserId = Annotated[str, Path(description="The patron's id in the library system", examples=["42"])]
 TitleId = Annotated[str, Path(description="The title's id in the catalog", examples=["b1234567"])]

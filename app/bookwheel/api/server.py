@@ -13,9 +13,9 @@ from bookwheel.api.app import create_app
 from bookwheel.api.connections import UVICORN
 from bookwheel.cache.redis import RedisCache
 from bookwheel.errors import SettingsError
-from bookwheel.service.runtime import prepare
+from bookwheel.service.worker.runtime import prepare
 from bookwheel.settings import Settings
-from bookwheel.store.opening import open_database
+from bookwheel.store.db.connect import open_database
 
 
 def serve(settings: Settings, host: str, port: int, workers: int) -> None:

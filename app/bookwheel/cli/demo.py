@@ -12,7 +12,7 @@ from bookwheel.cli.terminal import progress_bars, say
 from bookwheel.cli.training import require_torch
 
 if TYPE_CHECKING:
-    from bookwheel.store.database import Database
+    from bookwheel.store.db.database import Database
 
 _WELCOME = """
 The sample catalog:  {address}/
@@ -34,8 +34,8 @@ def demo(host: Host = "127.0.0.1", port: Port = 8000) -> None:
     from bookwheel.api import server
     from bookwheel.api.demo import create_demo, demo_settings
     from bookwheel.sample.library import READERS
+    from bookwheel.store.db.connect import open_database
     from bookwheel.store.keys import add_key
-    from bookwheel.store.opening import open_database
 
     check_address(host, port)
     say("Loading a sample library and training on it ...")

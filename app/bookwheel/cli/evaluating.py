@@ -11,7 +11,7 @@ from typer import Option
 from bookwheel.cli.terminal import database, progress_bars, say
 from bookwheel.cli.training import MODELS, require_torch
 from bookwheel.errors import InvalidInputError
-from bookwheel.pace import in_bulk
+from bookwheel.gc_tuning import in_bulk
 
 if TYPE_CHECKING:
     from bookwheel_trainer.evaluation.loans import Design
@@ -118,7 +118,7 @@ def _on_ratings(
 
     from bookwheel.ingest.held_out import read_ratings
     from bookwheel_trainer.evaluation import report, verdict
-    from bookwheel_trainer.evaluation.ratings import study_ratings
+    from bookwheel_trainer.studies.jester import study_ratings
 
     with progress_bars() as progress, threadpool_limits(1, "blas"):
         progress("Reading the ratings", 0, 0)

@@ -10,8 +10,8 @@ from bookwheel.cli.terminal import database, say
 from bookwheel.errors import InvalidInputError, first_complaint
 
 if TYPE_CHECKING:
-    from bookwheel.engine.arms import Arm
-    from bookwheel.engine.results import Interval, Results
+    from bookwheel.experiments.arms import Arm
+    from bookwheel.experiments.results import Interval, Results
 
 app = typer.Typer(help="Compare recommenders on real patrons.", no_args_is_help=True)
 
@@ -33,7 +33,7 @@ def start(
     """Split patrons at random among two to six arms."""
     from pydantic import ValidationError
 
-    from bookwheel.engine.arms import Design
+    from bookwheel.experiments.arms import Design
     from bookwheel.service import experiments
 
     with database() as opened:
@@ -69,8 +69,8 @@ def results(
     plot: Annotated[Path | None, typer.Option(help="Write the plot: .svg, .png or .pdf.")] = None,
 ) -> None:
     """Show the rates, their intervals and the verdict."""
+    from bookwheel.experiments.plot import FORMATS, draw
     from bookwheel.service.experiments import read_results
-    from bookwheel.service.plot import FORMATS, draw
 
     file_format = plot.suffix[1:].lower() if plot else ""
     if plot and file_format not in FORMATS:
@@ -127,8 +127,8 @@ def _described(arm: "Arm") -> str:
 
 
 def _report(found: "Results") -> str:
-    from bookwheel.engine.circulation import CROWD
-    from bookwheel.engine.results import METRICS
+    from bookwheel.engine.index.popularity import CROWD
+    from bookwheel.experiments.results import METRICS
 
     lines = [found.verdict.text]
     for arm in found.arms:

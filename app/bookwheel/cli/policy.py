@@ -15,7 +15,7 @@ def policy(
 ) -> None:
     """Show the settings that are stored with the data, which every process obeys."""
     from bookwheel.policy import POLICY_SETTINGS
-    from bookwheel.store.policy import read_policy, reset_policy
+    from bookwheel.store.db.policy import read_policy, reset_policy
 
     if reset not in (None, *POLICY_SETTINGS):
         raise InvalidInputError(f"--reset takes one of {', '.join(POLICY_SETTINGS)}.")

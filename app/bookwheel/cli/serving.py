@@ -42,7 +42,7 @@ def serve(
 
 
 def _introduced(host: str, port: int) -> "Settings":
-    from bookwheel.store.slots import LIVE, read_slots
+    from bookwheel.store.artifacts.registry import LIVE, read_slots
 
     with database() as opened, opened.read() as connection:
         trained = LIVE in read_slots(connection)

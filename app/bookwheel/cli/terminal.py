@@ -11,8 +11,8 @@ import typer
 from bookwheel.progress import Progress
 
 if TYPE_CHECKING:
-    from bookwheel.store.database import Database
-    from bookwheel.store.policy import PolicyUse
+    from bookwheel.store.db.database import Database
+    from bookwheel.store.db.policy import PolicyUse
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -33,7 +33,7 @@ def printable(text: str) -> str:
 @contextmanager
 def database(policy: "PolicyUse" = "try") -> Iterator["Database"]:
     from bookwheel.settings import load_settings
-    from bookwheel.store.opening import open_database
+    from bookwheel.store.db.connect import open_database
 
     with open_database(load_settings(), policy) as opened:
         yield opened
@@ -41,7 +41,7 @@ def database(policy: "PolicyUse" = "try") -> Iterator["Database"]:
 
 def keep_policy(opened: "Database") -> None:
     """For the commands that set the library's policy: `serve`, `train` and a good import."""
-    from bookwheel.store import policy
+    from bookwheel.store.db import policy
 
     if changed := policy.keep_policy(opened):
         say(f"Stored for every process: {', '.join(changed)}. See `bookwheel policy`.")

@@ -35,7 +35,7 @@ def train(
 ) -> None:
     """Fit a model, check it and publish it. Running servers pick it up by themselves."""
     require_torch()
-    from bookwheel.store.slots import LIVE, read_slots
+    from bookwheel.store.artifacts.registry import LIVE, read_slots
     from bookwheel_trainer.training import train_and_publish
 
     with database() as opened, progress_bars() as progress:
@@ -62,7 +62,7 @@ def train(
 
 def rollback() -> None:
     """Go back to the previous model. Run it again to undo that."""
-    from bookwheel.store.slots import Published, roll_back
+    from bookwheel.store.artifacts.registry import Published, roll_back
 
     with database() as opened:
         live, in_arms = roll_back(opened)

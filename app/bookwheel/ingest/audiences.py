@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Literal
 
-from bookwheel.engine.text import fold, words
+from bookwheel.engine.index.text import fold, words
 from bookwheel.ingest.vocabulary import AUDIENCES
 from bookwheel.terms import Audience
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from bookwheel.engine.text import fold
+from bookwheel.engine.index.text import fold
 from bookwheel.ingest.systems import System
 
 # Each field's other names, best first, without case, accents, spaces or punctuation.

@@ -11,7 +11,7 @@ from bookwheel.ingest.dates import Dates
 from bookwheel.ingest.systems import SIERRA, Ids, System
 from bookwheel.policy import Policy
 from bookwheel.settings import CodeMeaning
-from bookwheel.store.copies import Copy
+from bookwheel.store.catalog.copies import Copy
 
 _LENDABLE_UNLESS = dict.fromkeys(("withdrawn", "lost", "not_for_loan", "hidden"), True)
 _LENDABLE_UNLESS |= dict.fromkeys(("circulates", "visible"), False)

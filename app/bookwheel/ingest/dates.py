@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from dateutil import parser
 
-from bookwheel.engine.text import fold
+from bookwheel.engine.index.text import fold
 from bookwheel.errors import InvalidInputError
 from bookwheel.ingest import fields
 from bookwheel.terms import UNDATED, to_datetime, to_time

@@ -5,7 +5,7 @@ import unicodedata
 from contextlib import suppress
 from functools import lru_cache
 
-from bookwheel.engine.text import fold, words
+from bookwheel.engine.index.text import fold, words
 from bookwheel.ingest import vocabulary
 from bookwheel.ingest.audiences import read_note, settle
 from bookwheel.terms import DAY, Audience, now

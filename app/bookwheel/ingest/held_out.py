@@ -5,16 +5,16 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from bookwheel.engine.text import fold
+from bookwheel.engine.index.text import fold
+from bookwheel.gc_tuning import in_bulk
 from bookwheel.ingest import fields
 from bookwheel.ingest.files import Source
 from bookwheel.ingest.options import ImportOptions
 from bookwheel.ingest.tables import find_tables
-from bookwheel.pace import in_bulk
 from bookwheel.terms import Loan
 
 if TYPE_CHECKING:
-    from bookwheel.store.database import Database
+    from bookwheel.store.db.database import Database
 
 
 class Rating(NamedTuple):

@@ -5,6 +5,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from bookwheel.errors import InvalidInputError
+from bookwheel.gc_tuning import in_bulk
 from bookwheel.ingest import grids, marc_records
 from bookwheel.ingest.catalog import CatalogImport
 from bookwheel.ingest.files import Source
@@ -13,14 +14,13 @@ from bookwheel.ingest.marc import MarcFile
 from bookwheel.ingest.options import ImportOptions as ImportOptions
 from bookwheel.ingest.report import Report
 from bookwheel.ingest.tables import Table, find_tables
-from bookwheel.pace import in_bulk
 from bookwheel.progress import Progress, silent
-from bookwheel.store import copies, titles
-from bookwheel.store.completeness import read_completeness
-from bookwheel.store.database import Connection, Database
-from bookwheel.store.loans import add_loans
-from bookwheel.store.mirroring import Mirror, Removal, Trace
-from bookwheel.store.state import announce_records
+from bookwheel.store.catalog import copies, titles
+from bookwheel.store.catalog.completeness import read_completeness
+from bookwheel.store.db.database import Connection, Database
+from bookwheel.store.db.state import announce_records
+from bookwheel.store.patrons.loans import add_loans
+from bookwheel.store.patrons.replace import Mirror, Removal, Trace
 from bookwheel.terms import to_datetime
 
 KINDS = ("titles", "copies", "loans")

@@ -10,11 +10,11 @@ from bookwheel.ingest import fields
 from bookwheel.ingest.report import SkippedError
 from bookwheel.ingest.systems import Ids
 from bookwheel.ingest.tables import Table
-from bookwheel.store.copies import titles_by_copy
-from bookwheel.store.database import Connection
-from bookwheel.store.loans import NewLoan
-from bookwheel.store.mirroring import Trace
-from bookwheel.store.titles import all_title_numbers
+from bookwheel.store.catalog.copies import titles_by_copy
+from bookwheel.store.catalog.titles import all_title_numbers
+from bookwheel.store.db.database import Connection
+from bookwheel.store.patrons.loans import NewLoan
+from bookwheel.store.patrons.replace import Trace
 from bookwheel.terms import UNDATED
 
 Cells = TypeVar("Cells")

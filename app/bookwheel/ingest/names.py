@@ -2,7 +2,7 @@
 
 import re
 
-from bookwheel.engine.text import words
+from bookwheel.engine.index.text import words
 from bookwheel.ingest import fields
 
 _LINK = re.compile(r"^880-\d\d\S* ")  # to the same field in another script

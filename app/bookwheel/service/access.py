@@ -10,12 +10,12 @@ from limits import RateLimitItemPerMinute
 from limits.storage import MemoryStorage
 from limits.strategies import FixedWindowRateLimiter
 
-from bookwheel.engine.gate import young_audience
+from bookwheel.engine.rules.eligibility import young_audience
 from bookwheel.errors import ForbiddenError, RateLimitedError, UnauthorizedError, UnavailableError
-from bookwheel.service.runtime import Runtime
-from bookwheel.service.snapshot import Snapshot
+from bookwheel.service.worker.runtime import Runtime
+from bookwheel.service.worker.snapshot import Snapshot
 from bookwheel.store.keys import KEY_PREFIX, key_hash
-from bookwheel.store.reads import Standing
+from bookwheel.store.patrons.reads import Standing
 from bookwheel.terms import Audience
 
 Who = Literal["anyone", "catalog", "staff", "patron"]

@@ -6,14 +6,14 @@ from datetime import datetime, tzinfo
 
 from pydantic import BaseModel, Field
 
-from bookwheel.engine.arms import Arm, Design, Experiment, Trials
-from bookwheel.engine.results import Results, Verdict, judge
 from bookwheel.errors import ConflictError, InvalidInputError, NotFoundError
-from bookwheel.store.database import Connection, Database
-from bookwheel.store.documents import change_document
-from bookwheel.store.engagement import count_by_arm
-from bookwheel.store.slots import LIVE, point, read_slots, read_trials
-from bookwheel.store.state import new_token
+from bookwheel.experiments.arms import Arm, Design, Experiment, Trials
+from bookwheel.experiments.results import Results, Verdict, judge
+from bookwheel.store.artifacts.registry import LIVE, point, read_slots, read_trials
+from bookwheel.store.db.database import Connection, Database
+from bookwheel.store.db.documents import change_document
+from bookwheel.store.db.state import new_token
+from bookwheel.store.patrons.engagement import count_by_arm
 from bookwheel.terms import DAY, UNDATED, now, to_datetime
 
 

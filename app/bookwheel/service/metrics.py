@@ -12,7 +12,7 @@ from prometheus_client import (
 )
 from prometheus_client.multiprocess import MultiProcessCollector
 
-from bookwheel.service.snapshot import Snapshot
+from bookwheel.service.worker.snapshot import Snapshot
 from bookwheel.terms import now
 
 LATENCY = Histogram(

@@ -9,14 +9,14 @@ import numpy as np
 import orjson
 
 from bookwheel.engine.arrays import Array
-from bookwheel.engine.gate import Wishes
-from bookwheel.engine.plan import Shelf, plan_page
-from bookwheel.engine.strategies import Stock
-from bookwheel.engine.visit import Visit
-from bookwheel.engine.wording import caption
-from bookwheel.service.cards import cards
+from bookwheel.engine.carousels.plan import Shelf, plan_page
+from bookwheel.engine.carousels.strategies import Stock
+from bookwheel.engine.pipeline import Visit
+from bookwheel.engine.rules.eligibility import Wishes
+from bookwheel.presentation.cards import cards
+from bookwheel.presentation.headings import caption
 from bookwheel.service.row_ids import RowIds, row_from
-from bookwheel.service.snapshot import Recommender
+from bookwheel.service.worker.snapshot import Recommender
 from bookwheel.settings import Settings
 from bookwheel.terms import Strategy
 

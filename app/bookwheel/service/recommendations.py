@@ -10,18 +10,18 @@ import numpy as np
 import orjson
 
 from bookwheel.cache.sealed import Entry
-from bookwheel.engine.gate import Reader
-from bookwheel.engine.plan import plan_row
-from bookwheel.engine.strategies import Pick
-from bookwheel.engine.visit import Visit
+from bookwheel.engine.carousels.plan import plan_row
+from bookwheel.engine.carousels.strategies import Pick
+from bookwheel.engine.pipeline import Visit
+from bookwheel.engine.rules.eligibility import Reader
 from bookwheel.errors import InvalidInputError, NotFoundError, UnavailableError
+from bookwheel.presentation.cards import cards
 from bookwheel.service.access import Caller
-from bookwheel.service.cards import cards
 from bookwheel.service.metrics import CACHE_HITS, CACHE_MISSES, FALLBACKS
 from bookwheel.service.page import Choices, Page, Plan
 from bookwheel.service.row_ids import RowIds
-from bookwheel.service.runtime import Runtime
-from bookwheel.service.snapshot import Recommender
+from bookwheel.service.worker.runtime import Runtime
+from bookwheel.service.worker.snapshot import Recommender
 
 _Maker = Callable[[Caller], Awaitable[dict[str, Any]]]
 

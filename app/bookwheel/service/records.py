@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from bookwheel.errors import InvalidInputError, NotFoundError
-from bookwheel.service.snapshot import Snapshot
-from bookwheel.store import rights, titles
-from bookwheel.store.database import Connection, Database
-from bookwheel.store.events import Event, add_events
-from bookwheel.store.loans import LoanCounts, add_loans
-from bookwheel.store.patrons import loans_since
-from bookwheel.store.state import announce_records
+from bookwheel.service.worker.snapshot import Snapshot
+from bookwheel.store.catalog import titles
+from bookwheel.store.db.database import Connection, Database
+from bookwheel.store.db.state import announce_records
+from bookwheel.store.patrons import rights
+from bookwheel.store.patrons.accounts import loans_since
+from bookwheel.store.patrons.events import Event, add_events
+from bookwheel.store.patrons.loans import LoanCounts, add_loans
 from bookwheel.terms import DAY, EventType, Loan, Title, now
 
 _NO_SUCH_TITLE = "No title has this id."

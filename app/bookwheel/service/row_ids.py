@@ -7,7 +7,7 @@ import orjson
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESSIV
 
-from bookwheel.engine.rows import Row
+from bookwheel.engine.carousels.rows import Row
 from bookwheel.errors import NotFoundError
 from bookwheel.secret import Secret
 

@@ -3,17 +3,17 @@
 from collections.abc import Container, Iterable
 from typing import Any
 
-from bookwheel.engine.circulation import CROWD
-from bookwheel.engine.curation import Curation
-from bookwheel.engine.editing import Edit, title_ids
-from bookwheel.engine.results import if_crowd
+from bookwheel.engine.index.popularity import CROWD
+from bookwheel.engine.rules.curation import Curation
+from bookwheel.engine.rules.editing import Edit, title_ids
 from bookwheel.errors import InvalidInputError
-from bookwheel.store.completeness import read_completeness
-from bookwheel.store.database import Database
-from bookwheel.store.documents import change_document, read_document
-from bookwheel.store.engagement import count_by_row
+from bookwheel.experiments.results import if_crowd
+from bookwheel.store.catalog.completeness import read_completeness
+from bookwheel.store.catalog.titles import title_numbers
+from bookwheel.store.db.database import Database
+from bookwheel.store.db.documents import change_document, read_document
+from bookwheel.store.patrons.engagement import count_by_row
 from bookwheel.store.status import newest_loan, read_status
-from bookwheel.store.titles import title_numbers
 from bookwheel.terms import UNDATED, day_number, day_of, now
 
 _RECENT_DAYS = 30

@@ -7,9 +7,9 @@ from sqlalchemy import Connection, delete, select
 
 from bookwheel.errors import ConflictError, InvalidInputError, NotFoundError
 from bookwheel.secret import Secret
-from bookwheel.store.database import Database
-from bookwheel.store.state import announce
-from bookwheel.store.tables import keys
+from bookwheel.store.db.database import Database
+from bookwheel.store.db.state import announce
+from bookwheel.store.db.tables import keys
 from bookwheel.terms import Role, now
 
 KEY_PREFIX = "bw_"

@@ -4,10 +4,10 @@ from typing import Any
 
 from sqlalchemy import Connection, func, select
 
-from bookwheel.store.database import Database
-from bookwheel.store.slots import LIVE, Published, read_slots
-from bookwheel.store.state import read_state
-from bookwheel.store.tables import copies, loans, titles
+from bookwheel.store.artifacts.registry import LIVE, Published, read_slots
+from bookwheel.store.db.database import Database
+from bookwheel.store.db.state import read_state
+from bookwheel.store.db.tables import copies, loans, titles
 from bookwheel.terms import UNDATED, now, to_datetime
 
 

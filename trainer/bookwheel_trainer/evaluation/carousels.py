@@ -7,10 +7,10 @@ from typing import NamedTuple, get_args
 import numpy as np
 
 from bookwheel.engine.arrays import Array, distinct
-from bookwheel.engine.plan import Shelf, plan_page
+from bookwheel.engine.carousels.plan import Shelf, plan_page
+from bookwheel.engine.carousels.similarity import bis
+from bookwheel.engine.pipeline import Visit
 from bookwheel.engine.presets import Preset
-from bookwheel.engine.similarity import bis
-from bookwheel.engine.visit import Visit
 from bookwheel.progress import Progress, silent
 from bookwheel.terms import RowType, Strategy
 from bookwheel_trainer import cores

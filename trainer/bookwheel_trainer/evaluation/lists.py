@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from bookwheel.engine.arrays import Array, distinct
+from bookwheel.engine.carousels.similarity import bis
 from bookwheel.engine.presets import Preset
-from bookwheel.engine.similarity import bis
 from bookwheel.progress import Progress, silent
 from bookwheel_trainer import cores
 from bookwheel_trainer.accuracy import average_precision, hits_of, ndcg, precision, recall

@@ -11,31 +11,32 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from bookwheel.engine.arrays import NOTHING, Array
-from bookwheel.engine.catalog import Catalog
-from bookwheel.engine.circulation import Collection, Loans
-from bookwheel.engine.curation import Curation
+from bookwheel.engine.index.catalog import Catalog
+from bookwheel.engine.index.popularity import Collection, Loans
 from bookwheel.engine.presets import PRESETS
+from bookwheel.engine.rules.curation import Curation
 from bookwheel.errors import InvalidInputError, TrainingError
 from bookwheel.ingest import held_out as files
 from bookwheel.progress import Progress
-from bookwheel.store.collection import read_catalog, read_loans
-from bookwheel.store.database import Database
-from bookwheel.store.documents import read_document
-from bookwheel.store.patrons import find_patrons
-from bookwheel.store.slots import read_trials
+from bookwheel.store.artifacts.index import read_catalog, read_loans
+from bookwheel.store.artifacts.registry import read_trials
+from bookwheel.store.db.database import Database
+from bookwheel.store.db.documents import read_document
+from bookwheel.store.patrons.accounts import find_patrons
 from bookwheel.terms import PresetName, day_number
 from bookwheel_trainer.dataset import Dataset, borrows_between
-from bookwheel_trainer.evaluation import findings, splits
+from bookwheel_trainer.evaluation import splits
 from bookwheel_trainer.evaluation.carousels import Figures, measure_pages, plan_pages
-from bookwheel_trainer.evaluation.findings import Finding, Weighting
 from bookwheel_trainer.evaluation.lists import LENGTHS, score_lists
 from bookwheel_trainer.evaluation.loan_data import LoanData, describe
 from bookwheel_trainer.evaluation.scoreboard import Scoreboard, Scores, contenders, with_baselines
 from bookwheel_trainer.evaluation.serving import Served
 from bookwheel_trainer.evaluation.splits import HeldOut, Split
 from bookwheel_trainer.models.base import Fitted, Trainer
-from bookwheel_trainer.models.lightgcn import Choice, LightGcn
+from bookwheel_trainer.models.graph.lightgcn import Choice, LightGcn
 from bookwheel_trainer.models.names import trainer_named
+from bookwheel_trainer.studies import findings
+from bookwheel_trainer.studies.findings import Finding, Weighting
 
 _MIN_PATRONS = 10
 _MAX_PATRONS = 10_000

@@ -6,10 +6,10 @@ from datetime import date
 from typing import Self
 
 from bookwheel.engine.arrays import NOTHING, Array
-from bookwheel.engine.curation import Curation
-from bookwheel.engine.gate import Reader
+from bookwheel.engine.pipeline import Library, Visit
 from bookwheel.engine.presets import Preset
-from bookwheel.engine.visit import Library, Visit
+from bookwheel.engine.rules.curation import Curation
+from bookwheel.engine.rules.eligibility import Reader
 from bookwheel.progress import Progress, silent
 from bookwheel_trainer.models.base import Fitted
 from bookwheel_trainer.training import predict, publishable

@@ -8,8 +8,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from bookwheel.engine.arrays import Array, Ragged, among, distinct
-from bookwheel.engine.catalog import Catalog
-from bookwheel.engine.circulation import Loans
+from bookwheel.engine.index.catalog import Catalog
+from bookwheel.engine.index.popularity import Loans
 from bookwheel.errors import InvalidInputError
 from bookwheel.terms import UNDATED, day_of, midnight, now
 from bookwheel_trainer.dataset import newest_loans

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from bookwheel.terms import Strategy
-from bookwheel_trainer.evaluation.ratings import RatingStudy
 from bookwheel_trainer.evaluation.scoreboard import BASELINES, Scoreboard
+from bookwheel_trainer.studies.jester import RatingStudy
 
 if TYPE_CHECKING:  # ratings are studied without the trainer's torch
     from bookwheel_trainer.evaluation.carousels import Figures

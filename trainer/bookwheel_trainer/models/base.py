@@ -7,7 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from bookwheel.engine.arrays import Array, among
-from bookwheel.engine.model import MIN_READERS, Model
+from bookwheel.engine.ranking.model import MIN_READERS, Model
 from bookwheel.progress import Progress
 from bookwheel_trainer import cores
 from bookwheel_trainer.dataset import Dataset

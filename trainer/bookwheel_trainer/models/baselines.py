@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from bookwheel.engine.arrays import Array, among, best
-from bookwheel.engine.model import Model
+from bookwheel.engine.ranking.model import Model
 from bookwheel.progress import Progress
 from bookwheel_trainer.dataset import Dataset
 from bookwheel_trainer.models.base import Fitted

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass, replace
 
-from bookwheel.engine.model import Model
+from bookwheel.engine.ranking.model import Model
 from bookwheel.progress import Progress
 from bookwheel_trainer.dataset import Dataset
 from bookwheel_trainer.models.base import Fitted
 from bookwheel_trainer.models.coborrowing import Coborrowing
-from bookwheel_trainer.models.lightgcn import Choice, refit, search
-from bookwheel_trainer.models.vectors import Vectors
+from bookwheel_trainer.models.graph.lightgcn import Choice, refit, search
+from bookwheel_trainer.models.graph.vectors import Vectors
 from bookwheel_trainer.models.weights import Examples
 from bookwheel_trainer.validation import Validation
 

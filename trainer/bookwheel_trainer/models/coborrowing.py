@@ -7,8 +7,8 @@ from scipy.linalg import inv
 from scipy.sparse import csr_array, diags_array
 
 from bookwheel.engine.arrays import Array, Ragged, best, offsets_of
-from bookwheel.engine.circulation import CROWD
-from bookwheel.engine.model import MIN_READERS, Neighbors
+from bookwheel.engine.index.popularity import CROWD
+from bookwheel.engine.ranking.model import MIN_READERS, Neighbors
 from bookwheel_trainer.dataset import Dataset
 from bookwheel_trainer.models.products import top_products
 

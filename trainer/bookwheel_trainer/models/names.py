@@ -14,11 +14,11 @@ def trainer_named(name: str) -> Trainer:
 
             return Blend()
         case "lightgcn":
-            from bookwheel_trainer.models.lightgcn import LightGcn
+            from bookwheel_trainer.models.graph.lightgcn import LightGcn
 
             return LightGcn()
         case "lightgcn-bpr":
-            from bookwheel_trainer.models.lightgcn_bpr import LightGcnBpr
+            from bookwheel_trainer.models.graph.lightgcn_bpr import LightGcnBpr
 
             return LightGcnBpr()
         case "popular":

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from bookwheel.engine.arrays import Array, best
-from bookwheel.engine.model import Model
+from bookwheel.engine.ranking.model import Model
 from bookwheel.progress import Progress
 from bookwheel_trainer.dataset import Dataset
 from bookwheel_trainer.models.base import Fitted

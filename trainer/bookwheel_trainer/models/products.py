@@ -6,7 +6,15 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from bookwheel.engine.arrays import Array, offsets_of
-from bookwheel.engine.compiled import Float, Float32s, Int, Int32s, Int64s, as_int32s, compiled
+from bookwheel.engine.arrays.compiled import (
+    Float,
+    Float32s,
+    Int,
+    Int32s,
+    Int64s,
+    as_int32s,
+    compiled,
+)
 from bookwheel_trainer import cores
 
 _BLOCKS_PER_CORE = 16

@@ -4,8 +4,8 @@ import numpy as np
 from scipy.optimize import minimize
 
 from bookwheel.engine.arrays import Array, among, best, offsets_of
-from bookwheel.engine.model import Model
-from bookwheel.engine.taste import SIGNALS, weight_vector
+from bookwheel.engine.ranking.model import Model
+from bookwheel.engine.ranking.profile import SIGNALS, weight_vector
 from bookwheel.progress import Progress
 from bookwheel_trainer import cores
 from bookwheel_trainer.validation import Validation

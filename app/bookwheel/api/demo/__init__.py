@@ -9,12 +9,12 @@ from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 
 from bookwheel.api.app import create_app
-from bookwheel.api.patrons import Token, TokenRequest, export_patron, issue_token
+from bookwheel.api.routes.patrons import Token, TokenRequest, export_patron, issue_token
 from bookwheel.api.routing import caller, router_for, services
-from bookwheel.engine.strategies import Pick
+from bookwheel.engine.carousels.strategies import Pick
 from bookwheel.errors import NotFoundError
+from bookwheel.presentation.cards import cards
 from bookwheel.sample.library import SampleReader
-from bookwheel.service.cards import cards
 from bookwheel.service.records import PostedLoan, post_loans
 from bookwheel.settings import Settings
 

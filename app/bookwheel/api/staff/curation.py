@@ -6,12 +6,12 @@ from fastapi import Query, Request
 from pydantic import BaseModel, Field
 
 from bookwheel.api.routing import caller, router_for, services
-from bookwheel.engine.catalog import Catalog, Kind
-from bookwheel.engine.curation import Curation
-from bookwheel.engine.editing import Edit, title_ids
-from bookwheel.engine.search import find_headings, find_titles
+from bookwheel.engine.index.catalog import Catalog, Kind
+from bookwheel.engine.rules.curation import Curation
+from bookwheel.engine.rules.editing import Edit, title_ids
 from bookwheel.service import staff
-from bookwheel.store.database import Database
+from bookwheel.service.search import find_headings, find_titles
+from bookwheel.store.db.database import Database
 
 router = router_for("staff", tag="Staff")
 

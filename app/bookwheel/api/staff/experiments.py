@@ -5,9 +5,10 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, ConfigDict, Field
 
 from bookwheel.api.routing import router_for, services
-from bookwheel.engine.arms import Arm, Design, Name
-from bookwheel.engine.results import Results
-from bookwheel.service import experiments, plot
+from bookwheel.experiments import plot
+from bookwheel.experiments.arms import Arm, Design, Name
+from bookwheel.experiments.results import Results
+from bookwheel.service import experiments
 
 router = router_for("staff", tag="Experiments")
 

@@ -5,13 +5,13 @@ from typing import Annotated
 from fastapi import Query, Request, Response
 from pydantic import BaseModel, ConfigDict, Field
 
-from bookwheel.api.carousels import as_json
-from bookwheel.api.choices import PageQuery, choices
-from bookwheel.api.replies import Carousels
+from bookwheel.api.routes.carousels import as_json
+from bookwheel.api.routes.choices import PageQuery, choices
+from bookwheel.api.routes.replies import Carousels
 from bookwheel.api.routing import caller, router_for, services
-from bookwheel.engine.arms import Name
-from bookwheel.engine.curation import Line
+from bookwheel.engine.rules.curation import Line
 from bookwheel.errors import InvalidInputError
+from bookwheel.experiments.arms import Name
 from bookwheel.service import staff
 
 router = router_for("staff", tag="Staff")

@@ -1,0 +1,1 @@
+"""The routes for catalogs, patrons and operators."""

@@ -1,0 +1,118 @@
+"""The query parameters that shape a page."""
+
+import re
+from datetime import date
+from functools import lru_cache
+from typing import Annotated, Any, Self, cast
+from urllib.parse import parse_qsl
+
+from fastapi import Request
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from bookwheel.api.routing import caller, services
+from bookwheel.engine.rules.eligibility import Wishes
+from bookwheel.errors import InvalidInputError, first_complaint, refuse_misspelled
+from bookwheel.ingest import fields
+from bookwheel.presentation.phrases import LOCALES
+from bookwheel.service.page import Choices
+from bookwheel.terms import Audience, Strategy, day_of, now
+
+Code = Annotated[str, Field(min_length=1, max_length=200)]
+Day = Annotated[date, Field(ge=date(1800, 1, 1), le=date(2999, 12, 31))]
+
+_LANGUAGE_RANGE = re.compile(r"\s*([a-z]+)[\w-]*\s*(?:;\s*q=([01](?:\.\d*)?))?\s*")
+
+
+class Filters(BaseModel):
+    """Parsed once for each distinct query string: FastAPI would spend a tenth of a cached reply."""
+
+    model_config = ConfigDict(frozen=True)
+
+    @classmethod
+    def of(cls, request: Request) -> Self:
+        return cast(Self, _parsed(cls, request.scope["query_string"]))
+
+    @classmethod
+    def documented(cls) -> dict[str, Any]:
+        """For a route's `openapi_extra`."""
+        schemas = cls.model_json_schema()["properties"].items()
+        return {
+            "parameters": [{"name": name, "in": "query", "schema": each} for name, each in schemas]
+        }
+
+    audience: Audience | None = Field(None, description="Left out, it follows from the loans")
+    language: Code | None = Field(None, description="Of the books: `es`, or several: `es,en`")
+    medium: Code | None = Field(None, description="Such as `book`, `large print` or `audiobook`")
+    branch: Code | None = Field(None, description="Only what this branch holds")
+
+
+class PageQuery(Filters):
+    strategy: Strategy | None = Field(None, description="The default is `combined`")
+    on: Day | None = Field(None, description="A date to use as today")
+
+
+class ListQuery(PageQuery):
+    fill: int = Field(0, ge=0, le=100, description="Fill this many carousels in the same reply")
+
+
+class RowQuery(PageQuery):
+    page: int = Field(1, ge=1, le=1_000, description="Follow `next` rather than set this")
+
+
+class TopQuery(PageQuery):
+    limit: int = Field(10, ge=1, le=1_000)
+
+
+class SimilarQuery(Filters):
+    limit: int = Field(15, ge=1, le=100)
+
+
+def choices(request: Request, query: Filters, base: str | None = None) -> Choices:
+    stated = tuple(
+        (name, str(value))
+        for name in PageQuery.model_fields
+        if (value := getattr(query, name, None))
+    )
+    wishes = Wishes(
+        audience=caller(request).audience or query.audience,
+        languages=_languages(query.language) if query.language else (),
+        medium=query.medium and fields.medium(query.medium),
+        branch=query.branch,
+    )
+    today = day_of(now(), services(request).runtime.database.policy.zone)
+    return Choices(
+        wishes,
+        today=getattr(query, "on", None) or today,
+        public_by=date.max if caller(request).role == "staff" else today,
+        strategy=getattr(query, "strategy", None),
+        locale=_locale(request.headers.get("accept-language", "")[:200]),
+        base=base and request.app.root_path + base,
+        query=stated,
+    )
+
+
+@lru_cache(1_000)
+def _parsed(kind: type[Filters], query: bytes) -> Filters:
+    stated = dict(parse_qsl(query.decode("latin-1")))
+    try:
+        refuse_misspelled(stated, kind.model_fields)
+        return kind.model_validate(stated)
+    except ValidationError as error:
+        raise InvalidInputError(f"query.{first_complaint(error.errors())}") from None
+    except ValueError as error:
+        raise InvalidInputError(f"query: {error}") from None
+
+
+def _languages(listed: str) -> tuple[str, ...]:
+    codes = [fields.language(name) for name in listed.split(",")]
+    if not all(codes):
+        raise InvalidInputError("query.language: give codes such as `en` or `es,en`.")
+    return tuple(filter(None, codes))
+
+
+@lru_cache(1_000)
+def _locale(accept_language: str) -> str:
+    ranges = filter(None, map(_LANGUAGE_RANGE.fullmatch, accept_language.lower().split(",")))
+    offers = [(float(each[2] or 1), each[1]) for each in ranges if each[1] in LOCALES]
+    weight, locale = max(offers, key=lambda offer: offer[0], default=(0, ""))
+    return locale if weight else LOCALES[0]

@@ -1,0 +1,95 @@
+"""Routes about one patron: their token, and their rights."""
+
+from datetime import datetime
+from typing import Annotated, Any
+
+from fastapi import Query, Request
+from pydantic import BaseModel, ConfigDict, Field
+
+from bookwheel.api.routing import TitleId, UserId, router_for, services
+from bookwheel.service import records
+from bookwheel.store.patrons import rights
+from bookwheel.terms import Audience
+
+router = router_for("catalog", tag="Patrons")
+
+
+class TokenRequest(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    audience: Audience | None = Field(None, description="Fixed, whatever the browser asks for")
+
+
+class Token(BaseModel):
+    token: str
+    expires_at: datetime
+
+
+class HeldLoan(BaseModel):
+    title_id: str
+    loaned_at: datetime | None
+
+
+class PatronData(BaseModel):
+    loans: list[HeldLoan]
+    not_interested: list[str]
+    events: list[dict[str, Any]]
+    predictions: list[dict[str, Any]]
+    opted_in: bool
+    opted_out: bool
+    erased_at: datetime | None
+    forgotten_titles: int = Field(description="How many; we do not know which")
+
+
+@router.post("/users/{user_id:id}/tokens")
+async def issue_token(
+    request: Request,
+    user_id: UserId,
+    query: Annotated[TokenRequest, Query()],
+    body: TokenRequest | None = None,
+) -> Token:
+    """A short-lived token that opens this patron's `/me` routes from a browser."""
+    fixed = (body and body.audience) or query.audience
+    token, expires_at = await services(request).access.issue_token(_key(request, user_id), fixed)
+    return Token(token=token, expires_at=expires_at)
+
+
+@router.get("/users/{user_id:id}/data")
+async def export_patron(request: Request, user_id: UserId) -> PatronData:
+    """All that is held on a patron."""
+    data = await services(request).runtime.read(rights.export, _key(request, user_id))
+    return PatronData.model_validate(data._asdict())
+
+
+@router.delete("/users/{user_id:id}", status_code=204)
+async def erase_patron(request: Request, user_id: UserId) -> None:
+    """Erase loans, predictions, events and cached pages. Old exports do not bring them back."""
+    await services(request).runtime.erase(rights.erase, _key(request, user_id))
+
+
+@router.delete("/users/{user_id:id}/loans/{title_id:id}", status_code=204)
+async def forget_loan(request: Request, user_id: UserId, title_id: TitleId) -> None:
+    """Erase a patron's loans of one title."""
+    await services(request).runtime.erase(records.forget_loan, _key(request, user_id), title_id)
+
+
+@router.put("/users/{user_id:id}/opt-out", status_code=204)
+async def opt_out(request: Request, user_id: UserId) -> None:
+    """Erase, and keep nothing from now on."""
+    await services(request).runtime.erase(rights.erase, _key(request, user_id), opt_out=True)
+
+
+@router.delete("/users/{user_id:id}/opt-out", status_code=204)
+async def end_opt_out(request: Request, user_id: UserId) -> None:
+    """Keep this patron's loans again, from now on."""
+    await services(request).runtime.write(rights.resume, _key(request, user_id), opt_in=False)
+
+
+@router.put("/users/{user_id:id}/opt-in", status_code=204)
+async def opt_in(request: Request, user_id: UserId) -> None:
+    """List a patron. With the `opt_in` setting, only listed patrons are kept."""
+    await services(request).runtime.write(rights.resume, _key(request, user_id), opt_in=True)
+
+
+def _key(request: Request, user_id: str) -> bytes:
+    return services(request).runtime.secret.patron_key(user_id)

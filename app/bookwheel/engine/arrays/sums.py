@@ -1,0 +1,103 @@
+"""Sums by work or by feature, for the few of them that one history touches."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from bookwheel.engine.arrays import Array, Ragged, best
+from bookwheel.engine.arrays.compiled import (
+    Float32s,
+    Int,
+    Int32s,
+    Int64s,
+    Table,
+    as_int32s,
+    compiled,
+)
+
+_ONES = np.empty(0, np.float32)
+"""Stands for a strength of 1 throughout."""
+
+
+class Tally(NamedTuple):
+    keys: Array
+    sums: Array
+    """A row for each key."""
+
+    @classmethod
+    def of(cls, lists: Ragged, rows: Array, amounts: Array, strength: Array = _ONES) -> Self:
+        """Each of `rows` gives its row of `amounts` to all on its list, times their `strength`."""
+        return cls(
+            *_add_up(lists.offsets, lists.values, strength, as_int32s(rows), _table(amounts))
+        )
+
+    def at(self, keys: Array) -> Array:
+        """The sums of these keys; zeros for those that have none."""
+        return self.over(Ragged(np.arange(len(keys) + 1), as_int32s(keys)), np.arange(len(keys)))
+
+    def over(self, lists: Ragged, rows: Array) -> Array:
+        """For each of `rows`, the total over the keys on its list."""
+        keys, sums = as_int32s(self.keys), _table(self.sums)
+        return _total(lists.offsets, lists.values, as_int32s(rows), keys, sums)
+
+    def strongest(self, count: int, weights: Array | float = 1) -> Array:
+        keys: Array = self.keys[best(self.sums @ np.ones(self.sums.shape[1]) * weights, count)]
+        return keys
+
+
+def _table(amounts: Array) -> Array:
+    return np.ascontiguousarray(amounts, np.float32)
+
+
+@compiled
+def _slots(keys: Int) -> Array:
+    """An empty hash table with room for so many keys."""
+    size = 64
+    while size < 4 * keys:
+        size *= 2
+    return np.zeros(size, np.int32)
+
+
+@compiled
+def _slot(slots: Int32s, keys: Int32s, key: Int) -> int:
+    """The slot that holds 1 + the index of `key` in `keys`, or else the free one for it."""
+    slot = (key * 0x9E3779B1 >> 12) & (len(slots) - 1)
+    while slots[slot] and keys[slots[slot] - 1] != key:
+        slot = (slot + 1) & (len(slots) - 1)
+    return slot
+
+
+@compiled
+def _add_up(
+    offsets: Int64s, values: Int32s, strength: Float32s, rows: Int32s, amounts: Table
+) -> tuple[Array, Array]:
+    most = 0
+    for row in rows:
+        most += offsets[row + 1] - offsets[row]
+    slots, keys, count = _slots(most), np.empty(most, np.int32), 0
+    sums = np.zeros((most, amounts.shape[1]), np.float32)
+    for giver, row in enumerate(rows):
+        for position in range(offsets[row], offsets[row + 1]):
+            slot = _slot(slots, keys, values[position])
+            if not slots[slot]:
+                keys[count] = values[position]
+                count += 1
+                slots[slot] = count
+            factor = strength[position] if len(strength) else 1
+            for column in range(amounts.shape[1]):
+                sums[slots[slot] - 1, column] += factor * amounts[giver, column]
+    return keys[:count], sums[:count]
+
+
+@compiled
+def _total(offsets: Int64s, values: Int32s, rows: Int32s, keys: Int32s, sums: Table) -> Array:
+    slots = _slots(len(keys))
+    for index, key in enumerate(keys):
+        slots[_slot(slots, keys, key)] = index + 1
+    totals = np.zeros((len(rows), sums.shape[1]), np.float32)
+    for taker, row in enumerate(rows):
+        for position in range(offsets[row], offsets[row + 1]):
+            found = slots[_slot(slots, keys, values[position])]
+            for column in range(sums.shape[1] if found else 0):
+                totals[taker, column] += sums[found - 1, column]
+    return totals

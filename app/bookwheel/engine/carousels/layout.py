@@ -1,0 +1,159 @@
+"""Compose a page without repeats: choose rows for what they add, then deal the titles among them.
+
+Titles go by their index in a list that is ordered best first.
+"""
+
+import math
+from collections import Counter
+
+import numpy as np
+
+from bookwheel.engine.arrays import Array, first_of_each
+from bookwheel.engine.arrays.compiled import Bools, BoolTable, Int, Int64s, compiled
+from bookwheel.engine.carousels.rows import TOPICS, Row
+from bookwheel.engine.carousels.strategies import Occasion
+from bookwheel.engine.index.catalog import Catalog
+from bookwheel.engine.presets import Preset
+from bookwheel.terms import RowType
+
+FREE = -1
+
+_FROM_STAFF: tuple[RowType, ...] = ("list", "event")
+_MOST_FROM_STAFF = 3
+_EXPECTED: tuple[RowType, ...] = ("new", "popular")
+"""Rows that patrons look for, whatever they add."""
+_SAME_TYPE = 0.6
+"""What a row is worth for each earlier row of its type."""
+_RANK_OFFSET = 5
+"""The chance of a loan falls about as 1 / (rank + this)."""
+_SEEN_AT_ONCE = 5
+
+
+def compose(
+    rows: list[Row], members: Array, titles: Array, occasion: Occasion
+) -> tuple[list[int], Array]:
+    """The chosen rows in order, and for each title the place of the row that may show it."""
+    preset = occasion.preset
+    chooser = _Chooser(rows, members, preset)
+    chooser.choose()
+    chosen, owner = chooser.chosen, chooser.reserved
+    members = members.take(chosen, axis=0)
+    best = (owner == FREE).nonzero()[0][: 2 * preset.combined_lead * len(chosen)]
+    owner[best] = _deal_best(members, best, preset.combined_lead)
+
+    length = preset.row_length
+    narrow_first = members.sum(axis=1).argsort(kind="stable").tolist()
+    theirs = [row.nonzero()[0] for row in members]
+
+    def deal(place: int, offered: Array, count: int) -> None:
+        owner[offered[owner.take(offered) == FREE][:count]] = place
+
+    # Each strategy needs something to pick from: the new, the dormant and the varied.
+    for order in (occasion.new_titles(titles), occasion.dormant_titles(titles)):
+        for place in narrow_first:
+            deal(place, order[members[place].take(order)], length // 3)
+    for place in narrow_first:
+        if rows[chosen[place]].type in TOPICS:
+            deal(
+                place,
+                _varied(occasion.catalog, titles, members[place] & (owner == FREE)),
+                length + length // 2,
+            )
+    for count in (length // 2, length, length):
+        for place in narrow_first:
+            deal(place, theirs[place], count)
+    return chosen, owner
+
+
+def _varied(catalog: Catalog, titles: Array, free: Array) -> Array:
+    """The best free title of each profile, those of an unusual audience or form first."""
+    varied = free.nonzero()[0]
+    varied = varied[first_of_each(catalog.profile[titles[varied]])]
+    traits = np.array(
+        [codes[titles[varied]] for codes in (catalog.audience, catalog.medium, catalog.fiction)]
+    )
+    differences = ((traits != traits[:, :1]) & (traits > 0)).sum(axis=0)
+    unusual_first: Array = varied[(-differences).argsort(kind="stable")]
+    return unusual_first
+
+
+@compiled
+def _deal_best(members: BoolTable, free: Int64s, count: Int) -> Array:
+    """The eye starts at the top left, so each title takes the free cell nearest to that corner."""
+    places, dealt = np.full(len(free), FREE), np.zeros(len(members), np.int64)
+    for index, title in enumerate(free):
+        distance = len(members) + count
+        for place in range(len(members)):
+            if members[place, title] and dealt[place] < count and place + dealt[place] <= distance:
+                places[index], distance = place, place + dealt[place]
+        if places[index] != FREE:
+            dealt[places[index]] += 1
+    return places
+
+
+@compiled
+def _worth(titles: Int64s, unspoken: Bools, lead: Int) -> tuple[int, float]:
+    """How many of a row's titles are not spoken for, and the chance of a loan among the first."""
+    count, worth = 0, 0.0
+    for rank in titles:
+        count += unspoken[rank]
+        if unspoken[rank] and count <= lead:
+            worth += 1 / (rank + _RANK_OFFSET)
+    return count, worth
+
+
+class _Chooser:
+    """Adds one row at a time: the one whose titles are worth most, of those not yet spoken for."""
+
+    def __init__(self, rows: list[Row], members: Array, preset: Preset) -> None:
+        self._rows, self._preset = rows, preset
+        self._values = [math.inf] * len(rows)
+        self._open = {index: row.nonzero()[0] for index, row in enumerate(members)}
+        self._unspoken = np.ones(members.shape[1], bool)
+        self._used: Counter[RowType] = Counter()
+        self.chosen: list[int] = []
+        self.reserved: Array = np.full(members.shape[1], FREE)
+
+    def choose(self) -> None:
+        while len(self.chosen) < _MOST_FROM_STAFF and (
+            self._add(("list",)) or self._add(("event",))
+        ):
+            pass
+        total = (self._preset.rows or 0) + max(len(self.chosen) - 1, 0)
+        if len(self.chosen) < total:
+            self._add(("series",))  # before other rows scatter the next volumes
+        others = tuple({row.type for row in self._rows}.difference(_FROM_STAFF))
+        while room := total - len(self.chosen):
+            possible = {self._rows[index].type for index in self._open}
+            missing = tuple(each for each in _EXPECTED if each in possible and not self._used[each])
+            if not ((len(missing) >= room and self._add(missing)) or self._add(others)):
+                break
+
+    def _add(self, types: tuple[RowType, ...]) -> bool:
+        """Values only fall, so a row that still leads after a fresh look is the best."""
+        offers, fresh = [index for index in self._open if self._rows[index].type in types], None
+        while offers:
+            index = max(offers, key=self._values.__getitem__)
+            if index == fresh:
+                self._take(index)
+                return True
+            row_type, fresh = self._rows[index].type, index
+            count, worth = _worth(
+                self._open[index], self._unspoken, self._preset.combined_lead or 1
+            )
+            if count < (1 if row_type == "list" else self._preset.min_row_length):
+                del self._open[index]
+                offers.remove(index)
+            self._values[index] = worth * _SAME_TYPE ** self._used[row_type]
+        return False
+
+    def _take(self, index: int) -> None:
+        preset, row_type, titles = self._preset, self._rows[index].type, self._open.pop(index)
+        titles = titles[self._unspoken.take(titles)]
+        # Its least wanted titles keep the row from ending up short, at no cost to the others.
+        spare = max(preset.row_length - preset.combined_lead, preset.min_row_length)
+        kept = titles if row_type in ("list", "series") else titles[-spare:]
+        self.reserved[kept] = len(self.chosen)
+        self._unspoken[kept] = self._unspoken[titles[:_SEEN_AT_ONCE]] = False
+        self._used[row_type] += row_type != "top_picks"  # a parent has one for each audience
+        self.chosen.append(index)

@@ -1,0 +1,181 @@
+"""Fill one row: predictions first, then the picks of a strategy."""
+
+from collections.abc import Iterator
+from datetime import date, timedelta
+from typing import NamedTuple
+
+import numpy as np
+
+from bookwheel.engine.arrays import Array
+from bookwheel.engine.carousels.similarity import bis
+from bookwheel.engine.index.catalog import Catalog
+from bookwheel.engine.index.popularity import Circulation
+from bookwheel.engine.presets import Preset
+from bookwheel.terms import PickedBy, Strategy, day_number
+
+_SEASON_DAYS = 91
+
+_TURNS: dict[Strategy, tuple[PickedBy, ...]] = {
+    "original": (),
+    "diversity": ("diversity",),
+    "serendipity": ("serendipity",),
+    "novelty": ("novelty",),
+    "combined": ("novelty", "serendipity", "diversity"),
+    "long_tail": ("long_tail",),
+}
+
+
+class Pick(NamedTuple):
+    title: int
+    picked_by: PickedBy
+
+
+class Stock(NamedTuple):
+    """What one row may show."""
+
+    predicted: Array
+    """Best first."""
+    collection: Array
+    """In the preset's order. It holds the predicted titles too."""
+
+
+class Occasion(NamedTuple):
+    """What a strategy needs to know besides the row."""
+
+    catalog: Catalog
+    circulation: Circulation
+    preset: Preset
+    today: date
+    history: Array
+    """The patron's last loans."""
+
+    def new_titles(self, titles: Array) -> Array:
+        """The indexes of the recently added: recently published first, then the last added."""
+        start = self.today - timedelta(self.preset.new_days)
+        age = day_number(self.today) - self.catalog.added.take(titles)
+        new = ((age >= 0) & (age <= self.preset.new_days)).nonzero()[0]
+        reprint = self.catalog.first_published.take(titles.take(new)) < start.year
+        return new.take(np.lexsort((age.take(new), reprint)))
+
+    def dormant_titles(self, titles: Array) -> Array:
+        """The indexes of those that have not gone out for long; if guarded, not to a crowd."""
+        cutoff = day_number(self.today) - self.preset.dormant_days
+        if self.preset.guarded:  # or trying one day after another would find that of a loan
+            cutoff -= cutoff % _SEASON_DAYS
+        return (self.circulation.last_loan[self.catalog.work[titles]] < cutoff).nonzero()[0]
+
+    def familiar(self, titles: list[int]) -> list[int]:
+        """Without other media than the patron's, or an odd record would be everyone's surprise."""
+        if not self.preset.familiar_media:
+            return titles
+        medium = self.catalog.medium
+        borrowed = {0, *medium.take(self.history).tolist()}
+        if borrowed == {0}:
+            return titles
+        return [
+            t for t, m in zip(titles, medium.take(titles).tolist(), strict=True) if m in borrowed
+        ]
+
+    def likeness(self, titles: Array, others: Array) -> Array:
+        """For each title, the sum of its BIS to the others."""
+        weights, blanks_match = self.preset.weights, self.preset.blanks_match
+        sums: Array = bis(self.catalog, titles, others, weights, blanks_match=blanks_match).sum(1)
+        return sums
+
+
+def fill(
+    stock: Stock, strategy: Strategy, occasion: Occasion, pool: int | None = None
+) -> list[Pick]:
+    """The whole row. The strategy shapes its first page; the rest of the stock follows.
+
+    `pool` replaces the preset's pools for diversity and serendipity.
+    """
+    preset = occasion.preset
+    leads = {"original": preset.row_length, "combined": preset.combined_lead}
+    lead = stock.predicted[: min(leads.get(strategy, preset.lead), preset.row_length)].tolist()
+    taken = set(lead)
+    rest = [title for title in stock.collection.tolist() if title not in taken]
+    picks = _Picker(lead, rest, occasion, pool).pick(
+        _TURNS[strategy], preset.row_length - len(lead)
+    )
+    taken.update(pick.title for pick in picks)
+
+    predicted = set(stock.predicted.tolist()) if preset.collection_order == "likely" else ()
+    top_ups = [
+        Pick(title, "prediction" if title in predicted else "collection")
+        for title in rest[: preset.row_length * (preset.row_pages + 1)]
+        if title not in taken
+    ]
+    first = _arrange([Pick(title, "prediction") for title in lead], picks, preset.pick_every)
+    return (first + top_ups)[: preset.row_length * preset.row_pages]
+
+
+def _arrange(lead: list[Pick], picks: list[Pick], every: int | None) -> list[Pick]:
+    """Put a pick in every so-manyth place, where it will be seen."""
+    row, waiting = list(lead), list(picks)
+    place = every or len(row) + 1
+    while every and waiting and place <= len(row):
+        row.insert(place - 1, waiting.pop(0))
+        place += every
+    return row + waiting
+
+
+class _Picker:
+    """Takes titles from `rest`, one strategy after another. Titles go by their index in it."""
+
+    def __init__(
+        self, lead: list[int], rest: list[int], occasion: Occasion, pool: int | None
+    ) -> None:
+        self.occasion, self.pool = occasion, pool
+        self.lead = np.array(lead, np.int32)
+        self.rest = np.array(occasion.familiar(rest), np.int32)
+        self.picked: dict[int, PickedBy] = {}
+
+    def pick(self, turns: tuple[PickedBy, ...], room: int) -> list[Pick]:
+        offers = {
+            "novelty": self._novel,
+            "serendipity": self._surprising,
+            "diversity": self._diverse,
+            "long_tail": self._dormant,
+        }
+        queue = [(name, offers[name]()) for name in turns]
+        while queue and len(self.picked) < min(room, len(self.rest)):
+            name, offer = queue.pop(0)
+            index = next((index for index in offer if index not in self.picked), None)
+            if index is not None:
+                self.picked[index] = name
+                queue.append((name, offer))
+        return [Pick(int(self.rest[index]), name) for index, name in self.picked.items()]
+
+    def _novel(self) -> Iterator[int]:
+        yield from self.occasion.new_titles(self.rest).tolist()
+
+    def _dormant(self) -> Iterator[int]:
+        yield from self.occasion.dormant_titles(self.rest).tolist()
+
+    def _surprising(self) -> Iterator[int]:
+        if not len(self.occasion.history):
+            yield from self._diverse()
+            return
+        pool = self.rest[: self.pool or self.occasion.preset.serendipity_pool]
+        to_history = self.occasion.likeness(pool, self.occasion.history)
+        yield from _exact(to_history).argsort(kind="stable").tolist()
+
+    def _diverse(self) -> Iterator[int]:
+        pool = self.rest[: self.pool or self.occasion.preset.diversity_pool]
+        to_row, counted = np.zeros(len(pool)), 0
+        while True:
+            row = np.concatenate((self.lead, self.rest.take(list(self.picked))))
+            to_row += self.occasion.likeness(pool, row[counted:])
+            to_row[[index for index in self.picked if index < len(pool)]] = np.inf
+            counted = len(row)
+            index = int(_exact(to_row).argmin())
+            if index in self.picked:
+                return
+            yield index
+
+
+def _exact(sums: Array) -> Array:
+    """Equal sums must tie, whatever the order in which they were added up."""
+    rounded: Array = np.rint(sums * 1e9)
+    return rounded

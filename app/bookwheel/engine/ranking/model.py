@@ -1,0 +1,63 @@
+"""What a training run leaves for serving: arrays about titles, and nothing about any patron."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from bookwheel.engine.arrays import NOTHING, Array, Ragged, known
+from bookwheel.engine.arrays.sums import Tally
+
+MIN_READERS = 2
+"""A vector or a pair with just one patron behind it would record that patron's reading."""
+
+
+@dataclass(frozen=True)
+class Neighbors:
+    """For each work the works most related to it."""
+
+    works: Ragged = field(default_factory=lambda: Ragged(np.zeros(2, np.int64), NOTHING))
+    strength: Array = field(default_factory=lambda: np.empty(0, np.float32))
+
+    def tally(self, works: Array, amounts: Array) -> Tally:
+        """As `Tally.of`. Works that are newer than the model have no neighbors."""
+        return Tally.of(self.works, known(works, len(self.works)), amounts, self.strength)
+
+
+@dataclass(frozen=True)
+class Model:
+    """A linear ranking over the signals in `taste.py`. The default needs no training."""
+
+    weights: dict[str, float] = field(
+        default_factory=lambda: {
+            "author": 2.0,
+            "series": 2.0,
+            "volume_next": 2.0,
+            "subject": 2.0,
+            "genre": 2.0,
+            "word": 0.5,
+            "popularity": 0.5,
+        }
+    )
+    vectors: Array = field(default_factory=lambda: np.zeros((1, 1), np.float32))
+    """LightGCN's vector for each work; zero for one with too few readers."""
+    fold_in: Array = field(default_factory=lambda: np.ones((1, 1), np.float32))
+    """Turns the mean vector of a patron's works into a stand-in for the patron's own."""
+    head: Array = field(default_factory=lambda: NOTHING)
+    """The most borrowed works, few enough to compare them all with a taste."""
+    head_vectors: Array = field(default_factory=lambda: np.zeros((0, 1), np.float32))
+    head_bias: Array = field(default_factory=lambda: np.zeros(0, np.float32))
+    """What popularity adds to the score of each."""
+    linear: Neighbors = field(default_factory=Neighbors)
+    """A linear model (EASE) among the most borrowed works. Strengths may be negative."""
+    together: Neighbors = field(default_factory=Neighbors)
+    """Borrowed by the same patrons."""
+    together_in_public: Neighbors = field(default_factory=Neighbors)
+    """Just the pairs that a crowd stands behind."""
+    after: Neighbors = field(default_factory=Neighbors)
+    """Borrowed soon afterwards."""
+    first_choices: Array = field(default_factory=lambda: NOTHING)
+    """The works that are somebody's top prediction, the most frequent first."""
+    first_choice_counts: Array = field(default_factory=lambda: NOTHING)
+
+    def vectors_of(self, works: Array) -> Array:
+        return self.vectors.take(known(works, len(self.vectors)), axis=0)

@@ -1,0 +1,1 @@
+"""All rules on what may be shown, and what may be named."""

@@ -1,0 +1,118 @@
+"""What a personal page may name, since someone may be looking over the patron's shoulder."""
+
+from collections.abc import Iterable
+from enum import IntEnum, auto
+from functools import lru_cache, partial
+from itertools import chain
+from statistics import fmean
+
+from bookwheel.engine.arrays import Array
+from bookwheel.engine.index.catalog import Catalog, Kind
+from bookwheel.engine.index.text import words
+from bookwheel.engine.rules.topics import hints_at_circumstance, is_harmless_topic, is_literature
+
+_SAMPLE = 20
+_NEARLY_ALL = 0.9
+
+
+class Sensitivity(IntEnum):
+    HARMLESS = auto()
+    """May be named."""
+    UNKNOWN = auto()
+    """Its row gets a neutral heading, since no list of sensitive words is complete."""
+    SENSITIVE = auto()
+    """Gives rise to no row."""
+
+
+class Discretion:
+    """Judges titles, genres, subjects and authors, by the shipped lists and by staff's."""
+
+    def __init__(self, catalog: Catalog, sensitive: Iterable[str], allowed: Iterable[str]) -> None:
+        self._catalog, self._lists = catalog, _Lists(sensitive, allowed)
+        # No cache may refer back to us: a cycle would keep a replaced catalog's files open.
+        self.of_text = lru_cache(50_000)(self._lists.judge)
+        self.of_title = lru_cache(50_000)(partial(_judge_title, catalog, self._lists))
+        self._is_literature = lru_cache(50_000)(lambda title: is_literature(catalog.record(title)))
+
+    def is_private(self, title: int) -> bool:
+        return self.of_title(title) is Sensitivity.SENSITIVE
+
+    def of_topic(self, kind: Kind, text: str, read: Array) -> Sensitivity:
+        """A genre or subject that no list has is harmless if it is a matter of fiction."""
+        if (listed := self.of_text(text)) is not Sensitivity.UNKNOWN:
+            return listed
+        theirs, sample = self._works_with(kind, text, read)
+        literary = sample and fmean(map(self._is_literature, sample)) >= _NEARLY_ALL
+        harmless = literary and all(map(self._is_literature, theirs))
+        return Sensitivity.HARMLESS if harmless else Sensitivity.UNKNOWN
+
+    def of_author(self, name: str, read: Array) -> Sensitivity:
+        """By the most harmless of their books that the reader borrowed, or else by most of all."""
+        if stated := self._lists.stated(name):
+            return stated
+        theirs, sample = self._works_with(Kind.AUTHOR, name, read)
+        if theirs:
+            return min(map(self.of_title, theirs))
+        harmless = sum(self.of_title(work) is Sensitivity.HARMLESS for work in sample)
+        return Sensitivity.HARMLESS if harmless > len(sample) / 2 else Sensitivity.UNKNOWN
+
+    def _works_with(self, kind: Kind, text: str, read: Array) -> tuple[list[int], list[int]]:
+        """Those that the reader borrowed, and the catalog's newest."""
+        if (feature := self._catalog.feature(kind, text)) is None:
+            return [], []
+        owner, features = self._catalog.features.gather(read)
+        newest = self._catalog.newest_with[feature][:_SAMPLE]
+        return read[owner[features == feature]].tolist(), newest.tolist()
+
+
+class _Lists:
+    def __init__(self, sensitive: Iterable[str], allowed: Iterable[str]) -> None:
+        self._stated = dict.fromkeys(map(_in_any_order, allowed), Sensitivity.HARMLESS)
+        # Spaces mark the edges of words, so that "sex" is not found in "Essex".
+        self._by_start: dict[str, list[str]] = {}
+        self._anywhere: list[str] = []
+        for term in sensitive:
+            if found := words(term):
+                self._stated.setdefault(_in_any_order(term), Sensitivity.SENSITIVE)
+                pattern = " ".join(found) + ("" if term.endswith("*") else " ")
+                if term.startswith("*"):
+                    self._anywhere.append(pattern)
+                else:
+                    self._by_start.setdefault(found[0][:3], []).append(f" {pattern}")
+
+    def stated(self, text: str) -> Sensitivity | None:
+        """If a list has this very text. Only that counts for a name, such as Christian Jacq."""
+        return self._stated.get(_in_any_order(text))
+
+    def judge(self, text: str) -> Sensitivity:
+        if stated := self.stated(text):
+            return stated
+        found = words(text)
+        spaced = f" {' '.join(found)} "
+        starts = {word[:length] for word in found for length in (1, 2, 3)} & self._by_start.keys()
+        patterns = chain(self._anywhere, *map(self._by_start.__getitem__, starts))
+        if any(map(spaced.__contains__, patterns)):
+            return Sensitivity.SENSITIVE
+        return Sensitivity.HARMLESS if is_harmless_topic(found) else Sensitivity.UNKNOWN
+
+
+def _judge_title(catalog: Catalog, lists: _Lists, title: int) -> Sensitivity:
+    """Harmless if it is literature with no sensitive word, or wholly on harmless topics."""
+    record = catalog.record(title)
+    if stated := lists.stated(record["title"]):
+        return stated
+    topics = {*map(lists.judge, (*record["genres"], *record["subjects"]))}
+    if Sensitivity.SENSITIVE in {
+        *topics,
+        *map(lists.judge, (record["title"], record["series"] or "")),
+    }:
+        return Sensitivity.SENSITIVE
+    # A genre alone does not tell: a memoir or a cookbook may be about an illness.
+    plain = record["subjects"] and topics == {Sensitivity.HARMLESS}
+    plain = plain and not hints_at_circumstance(record["title"])
+    return Sensitivity.HARMLESS if plain or is_literature(record) else Sensitivity.UNKNOWN
+
+
+def _in_any_order(text: str) -> str:
+    """The same for "Christie, Agatha" and "Agatha Christie"."""
+    return " ".join(sorted(words(text)))

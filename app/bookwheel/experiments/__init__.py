@@ -1,0 +1,1 @@
+"""A/B tests: arms, statistics and results."""

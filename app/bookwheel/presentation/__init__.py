@@ -1,0 +1,1 @@
+"""What a page says: cards and headings, in the reader's language."""

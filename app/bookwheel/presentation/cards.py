@@ -1,0 +1,45 @@
+"""Titles as a catalog page shows them."""
+
+from collections.abc import Sequence
+from typing import Any
+from urllib.parse import quote
+
+import numpy as np
+import orjson
+
+from bookwheel.engine.carousels.strategies import Pick
+from bookwheel.engine.index.bylines import byline
+from bookwheel.engine.pipeline import Library
+from bookwheel.engine.rules.curation import Curation
+from bookwheel.settings import Settings
+
+_LINK_FIELDS = ("id", "isbn", "title", "author")
+
+
+def cards(library: Library, settings: Settings, picks: Sequence[Pick]) -> list[dict[str, Any]]:
+    titles = np.array([pick.title for pick in picks], np.int64)
+    records = list(map(orjson.loads, library.catalog.records.take(titles)))
+    title_url, cover_url, renamed = settings.title_url, settings.cover_url, library.curation.renamed
+    for record, pick in zip(records, picks, strict=True):
+        record["url"] = title_url and _link(title_url, record)
+        record["cover"] = cover_url and _link(cover_url, record)
+        record["picked_by"] = pick.picked_by
+        if renamed:
+            _rename(record, library.curation)
+    return records
+
+
+def _rename(record: dict[str, Any], curation: Curation) -> None:
+    for field in ("genres", "subjects"):
+        record[field] = list(dict.fromkeys(map(curation.shown_as, record[field])))
+    if record["author"]:
+        record["author"] = curation.shown_as(record["author"])
+        record["byline"] = byline(record["author"])
+
+
+def _link(template: str, record: dict[str, Any]) -> str | None:
+    """None where the record lacks what the template needs."""
+    needed = {name: record[name] for name in _LINK_FIELDS if f"{{{name}}}" in template}
+    if not all(needed.values()):
+        return None
+    return template.format_map({name: quote(value, safe="") for name, value in needed.items()})

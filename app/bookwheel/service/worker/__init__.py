@@ -1,0 +1,1 @@
+"""What one worker holds, and how it keeps that current."""

@@ -1,0 +1,96 @@
+"""Copies: what each branch holds."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import date
+from typing import NamedTuple
+
+from sqlalchemy import Connection, delete, func, select, update
+
+from bookwheel.store.db.database import Database, batches
+from bookwheel.store.db.merging import merge_rows
+from bookwheel.store.db.tables import copies, titles
+from bookwheel.terms import Audience, Holding
+
+_LENT = (copies.c.lendable & copies.c.listed).label("lendable")
+
+
+class Copy(NamedTuple):
+    id: str
+    barcode: str | None
+    title_id: str
+    branch: str | None
+    lendable: bool
+    added: date | None
+    audience: Audience | None
+    medium: str | None
+
+
+def save_copies(
+    database: Database, connection: Connection, records: Iterable[Copy], numbers: Mapping[str, int]
+) -> int:
+    """Add or replace copies, each id at most once. Returns how many changed."""
+    rows = (
+        (*c[:2], numbers[c.title_id], c.branch, c.lendable, c.added and str(c.added), *c[6:], True)
+        for c in records
+    )
+    return merge_rows(database, connection, copies, rows)
+
+
+def find_copies(connection: Connection, copy_ids: Iterable[str]) -> dict[str, Copy]:
+    title_id = select(titles.c.id).where(titles.c.number == copies.c.title).scalar_subquery()
+    query = select(*(copies.c.get(name, title_id) for name in Copy._fields))
+    return {
+        row[0]: Copy._make(row)
+        for batch in batches(copy_ids)
+        for row in connection.execute(query.where(copies.c.id.in_(batch)))
+    }
+
+
+def read_labels(connection: Connection) -> Iterable[tuple[str, str | None, int]]:
+    """Each copy's id, barcode and title. Those that are still lent come last."""
+    query = select(copies.c.id, copies.c.barcode, copies.c.title).order_by(_LENT)
+    return connection.execute(query.execution_options(yield_per=10_000))
+
+
+def delete_copies(connection: Connection, copy_ids: Iterable[str]) -> None:
+    for batch in batches(copy_ids):
+        connection.execute(delete(copies).where(copies.c.id.in_(batch)))
+
+
+def unlist_copies(connection: Connection, copy_ids: Iterable[str]) -> None:
+    """They stay, since old loans name them."""
+    for batch in batches(copy_ids):
+        connection.execute(update(copies).where(copies.c.id.in_(batch)).values(listed=False))
+
+
+def lendable_ids(connection: Connection) -> set[str]:
+    return set(connection.scalars(select(copies.c.id).where(_LENT)))
+
+
+def ids_of(connection: Connection, title_ids: Iterable[str]) -> set[str]:
+    """The ids of these titles' copies."""
+    query = select(copies.c.id).join(titles, titles.c.number == copies.c.title)
+    return {
+        copy_id
+        for batch in batches(title_ids)
+        for copy_id in connection.scalars(query.where(titles.c.id.in_(batch)))
+    }
+
+
+def titles_by_copy(connection: Connection, *, barcodes_first: bool) -> dict[str, int]:
+    """A barcode that was used again means the copy that is still lent.
+
+    Some systems call the barcode an id, and some copies are known by nothing else. But an
+    unknown barcode 17 does not mean copy 17, if that has a barcode of its own.
+    """
+    found: dict[str, int] = {}
+    by_barcode = (func.coalesce(copies.c.barcode, copies.c.id), copies.c.barcode)
+    for name in by_barcode if barcodes_first else (copies.c.barcode, copies.c.id):
+        query = select(name, copies.c.title).where(name.is_not(None)).order_by(_LENT)
+        found.update(connection.execute(query).all())
+    return found
+
+
+def read_holdings(connection: Connection) -> Iterator[Holding]:
+    query = select(copies.c.title, copies.c.branch, _LENT, copies.c.added)
+    return map(Holding._make, connection.execute(query.execution_options(yield_per=10_000)))

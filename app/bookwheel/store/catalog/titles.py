@@ -1,0 +1,181 @@
+"""Catalog records."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, Select, and_, case, func, select, true, update
+
+from bookwheel.engine.index.works import work_key
+from bookwheel.store.db.database import Database, batches
+from bookwheel.store.db.merging import Row, Spared, merge_rows
+from bookwheel.store.db.tables import copies, titles
+from bookwheel.terms import DAY, Title, now
+
+EXPORT_DELAY = DAY
+"""How much older than its file an export may be, since it takes time to make and to copy."""
+
+_ALL = true()
+_WORDING = ("author", "series_number", "medium")
+
+
+def save_titles(
+    database: Database,
+    connection: Connection,
+    records: Sequence[Title],
+    numbers: dict[str, int] | None = None,
+    spared: Spared | None = None,
+) -> int:
+    """Add or replace titles, each id at most once. Returns how many changed.
+
+    A caller who holds the lock "titles" may give `all_title_numbers`, which is kept up to date.
+    """
+    if numbers is None:
+        database.lock(connection, "titles")
+        numbers = title_numbers(connection, (record.id for record in records))
+    last = last_title_number(connection)
+    for record in records:
+        if record.id not in numbers:
+            last = numbers[record.id] = last + 1
+    rows = (_row(numbers[record.id], record) for record in records)
+    return merge_rows(database, connection, titles, rows, untouched=["posted_at"], spared=spared)
+
+
+def mark_posted(connection: Connection, title_id: str) -> None:
+    """Note that a title came through the API just now, which an older export cannot know."""
+    connection.execute(update(titles).where(titles.c.id == title_id).values(posted_at=now()))
+
+
+def posted_since(time: int) -> ColumnElement[bool]:
+    return func.coalesce(titles.c.posted_at, 0) > max(time, 0)
+
+
+def newer_than_file(saved_at: int, *, replace: bool) -> Spared:
+    """Which titles a file must leave as the API left them.
+
+    A person who imports a file means it to count, so it gives way only to a later withdrawal.
+    A full export may be hours older than its file. Within that doubt, it can only restrict.
+    """
+
+    def spared(new: Row) -> ColumnElement[bool]:
+        if not replace:
+            return posted_since(saved_at) & titles.c.hidden
+        ours, theirs = (func.coalesce(each.audience, "adult") for each in (titles.c, new))
+        is_older = (ours != theirs) & ((ours == "child") | (theirs == "adult"))
+        restricts: ColumnElement[bool] = new.hidden | (is_older & ~titles.c.hidden)
+        return posted_since(saved_at) | (posted_since(saved_at - EXPORT_DELAY) & ~restricts)
+
+    return spared
+
+
+def last_title_number(connection: Connection) -> int:
+    return connection.scalar(select(func.max(titles.c.number))) or 0
+
+
+def unlist_titles(connection: Connection, title_ids: Iterable[str]) -> None:
+    for batch in batches(title_ids):
+        gone = update(titles).where(titles.c.id.in_(batch))
+        connection.execute(gone.values(hidden=True, listed=False))
+
+
+def listed_ids(connection: Connection, which: ColumnElement[bool] = _ALL) -> set[str]:
+    return set(connection.scalars(select(titles.c.id).where(titles.c.listed, which)))
+
+
+def listed_titles(connection: Connection, title_ids: Iterable[str]) -> dict[str, Title]:
+    """As they were saved, without what their copies add."""
+    query = select(titles.c.number, *titles.c[Title._fields]).where(titles.c.listed)
+    return {
+        row.id: _title(row)[1]
+        for batch in batches(title_ids)
+        for row in connection.execute(query.where(titles.c.id.in_(batch)))
+    }
+
+
+def all_title_numbers(connection: Connection) -> dict[str, int]:
+    return dict(connection.execute(select(titles.c.id, titles.c.number)).all())
+
+
+def with_copies(which: ColumnElement[bool] = _ALL) -> Select[*tuple[Any, ...]]:
+    """Numbered titles, as `which` copies amend them. Of several audiences the oldest counts."""
+    audience = copies.c.audience
+    oldest = func.coalesce(func.max(audience).filter(audience == "adult"), func.max(audience))
+    told = (oldest.label("audience"), func.min(copies.c.medium).label("medium"))
+    first = func.min(copies.c.added).label("added")
+    held = select(copies.c.title, *told, first).where(which).group_by(copies.c.title).subquery()
+    amended = {
+        "audience": func.coalesce(held.c.audience, titles.c.audience),
+        "medium": func.coalesce(held.c.medium, titles.c.medium),
+        "added": case(
+            (titles.c.added < held.c.added, titles.c.added),
+            else_=func.coalesce(held.c.added, titles.c.added),
+        ),
+    }
+    fields = (amended.get(name, titles.c[name]).label(name) for name in Title._fields)
+    return select(titles.c.number, *fields).outerjoin(held, held.c.title == titles.c.number)
+
+
+def withdraw_title(connection: Connection, title_id: str) -> bool:
+    """Hide a title, if there is one. It stays, for the histories that it is part of."""
+    withdrawal = update(titles).where(titles.c.id == title_id).values(hidden=True)
+    return connection.execute(withdrawal).rowcount > 0
+
+
+def title_numbers(connection: Connection, title_ids: Iterable[str]) -> dict[str, int]:
+    query = select(titles.c.id, titles.c.number)
+    return {
+        title_id: number
+        for batch in batches(set(title_ids))
+        for title_id, number in connection.execute(query.where(titles.c.id.in_(batch)))
+    }
+
+
+def title_ids(connection: Connection, numbers: Sequence[int]) -> list[str]:
+    query = select(titles.c.number, titles.c.id).where(titles.c.number.in_(numbers))
+    ids = dict(connection.execute(query).all())
+    return [ids[number] for number in numbers]
+
+
+def records_of_same_book(connection: Connection, numbers: Iterable[int]) -> dict[int, set[int]]:
+    """For each title, itself, the others of its work, and hidden ones that read the same."""
+    found: dict[int, set[int]] = defaultdict(set)
+    other = titles.alias()
+    # A renumbered record with no author is in no work. But nor is each issue of a magazine.
+    wording = (other.c.title == titles.c.title) & other.c.hidden
+    wording &= and_(*(other.c[name].is_not_distinct_from(titles.c[name]) for name in _WORDING))
+    for batch in batches(numbers):
+        for alike in (other.c.work_key == titles.c.work_key, wording):
+            pairs = select(titles.c.number, other.c.number).where(titles.c.number.in_(batch), alike)
+            for number, same in connection.execute(pairs):
+                found[number].add(same)
+    return found
+
+
+def find_title(connection: Connection, title_id: str) -> Title | None:
+    number = title_numbers(connection, [title_id]).get(title_id, 0)
+    query = with_copies(copies.c.title == number).where(titles.c.number == number)
+    row = connection.execute(query).first()
+    return _title(row)[1] if row else None
+
+
+def read_titles(connection: Connection) -> Iterator[tuple[int, Title]]:
+    return map(_title, connection.execute(with_copies().execution_options(yield_per=10_000)))
+
+
+def hidden_titles(connection: Connection) -> Sequence[int]:
+    return connection.scalars(select(titles.c.number).where(titles.c.hidden)).all()
+
+
+def _row(number: int, title: Title) -> tuple[Any, ...]:
+    flat = title._asdict() | {
+        "genres": "\n".join(title.genres),
+        "subjects": "\n".join(title.subjects),
+        "added": title.added and title.added.isoformat(),
+    }
+    return (number, work_key(title), *flat.values(), True, None)
+
+
+def _title(row: Sequence[Any]) -> tuple[int, Title]:
+    number, title_id, title, author, genres, subjects, *rest = row
+    lists = (tuple(text.split("\n")) if text else () for text in (genres, subjects))
+    return number, Title._make((title_id, title, author, *lists, *rest))

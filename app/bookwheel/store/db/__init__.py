@@ -1,0 +1,1 @@
+"""Connections, the schema, and what every worker must notice."""

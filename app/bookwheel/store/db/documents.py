@@ -1,0 +1,35 @@
+"""Small JSON documents that every worker holds in memory, such as the staff's curation."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from pydantic import BaseModel
+from sqlalchemy import Connection, select
+
+from bookwheel.store.db.database import Database
+from bookwheel.store.db.state import announce
+from bookwheel.store.db.tables import documents
+
+Document = TypeVar("Document", bound=BaseModel)
+
+
+def read_document(connection: Connection, name: str, kind: type[Document]) -> Document:
+    body = connection.scalar(select(documents.c.body).where(documents.c.name == name))
+    return kind.model_validate(body or {})
+
+
+def change_document(
+    database: Database,
+    connection: Connection,
+    name: str,
+    kind: type[Document],
+    change: Callable[[Document], Document],
+) -> Document:
+    """Fields left at their defaults are not stored, so that a release can improve those."""
+    database.lock(connection, f"document {name}")
+    changed = change(read_document(connection, name, kind))
+    body = changed.model_dump(mode="json", exclude_defaults=True)
+    insert = database.upsert(documents).values(name=name, body=body)
+    connection.execute(insert.on_conflict_do_update(index_elements=["name"], set_={"body": body}))
+    announce(connection)
+    return changed

@@ -1,0 +1,1 @@
+"""All that is held on patrons, and their rights over it."""

@@ -1,0 +1,88 @@
+"""Patrons, known only by a keyed hash, and what may be kept about each."""
+
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+from sqlalchemy import Connection, select, update
+
+from bookwheel.store.db.database import Database, batches
+from bookwheel.store.db.state import new_token
+from bookwheel.store.db.tables import loans, patrons
+
+
+class Patron(NamedTuple):
+    number: int
+    key: bytes
+    stamp: str
+    consent: bool | None
+    erased_at: int | None
+    scrubs: int
+
+    def is_kept(self, opt_in: bool) -> bool:
+        return not opt_in if self.consent is None else self.consent
+
+
+_PATRONS = select(*patrons.c[Patron._fields])
+
+
+def find_patrons(
+    connection: Connection, keys: Iterable[bytes], *, lock: bool = False
+) -> dict[bytes, Patron]:
+    query = _PATRONS.order_by(patrons.c.key).with_for_update() if lock else _PATRONS
+    return {
+        row.key: Patron(*row)
+        for batch in batches(sorted(keys))
+        for row in connection.execute(query.where(patrons.c.key.in_(batch)))
+    }
+
+
+def enroll(
+    database: Database, connection: Connection, keys: Collection[bytes], *, lock: bool = False
+) -> dict[bytes, Patron]:
+    """Find patrons, adding those who are new."""
+    found = find_patrons(connection, keys, lock=lock)
+    if new := sorted(key for key in keys if key not in found):
+        stamp = new_token()
+        rows = [{"key": key, "stamp": stamp} for key in new]
+        insert = database.upsert(patrons).on_conflict_do_nothing().returning(patrons.c.number)
+        connection.execute(insert, rows)  # RETURNING makes SQLAlchemy send many rows at once
+        found |= find_patrons(connection, new, lock=lock)
+    return found
+
+
+def kept_patrons(
+    database: Database, connection: Connection, keys: Collection[bytes], *, lock: bool = False
+) -> dict[bytes, Patron]:
+    """Those about whom anything may be stored. Under opt-in, others leave no trace."""
+    opt_in = database.policy.opt_in
+    if opt_in:
+        found = find_patrons(connection, keys, lock=lock)
+    else:
+        found = enroll(database, connection, keys, lock=lock)
+    return {key: patron for key, patron in found.items() if patron.is_kept(opt_in)}
+
+
+def read_patrons(connection: Connection) -> list[Patron]:
+    return list(map(Patron._make, connection.execute(_PATRONS)))
+
+
+def loans_since(
+    connection: Connection, keys: Iterable[bytes], since: int
+) -> dict[tuple[bytes, int], int]:
+    """When these patrons borrowed, by key and title."""
+    query = select(patrons.c.key, loans.c.title, loans.c.at).where(
+        loans.c.patron == patrons.c.number, loans.c.at >= since
+    )
+    return {
+        (key, title): at
+        for batch in batches(keys)
+        for key, title, at in connection.execute(query.where(patrons.c.key.in_(batch)))
+    }
+
+
+def restamp(connection: Connection, numbers: Iterable[int]) -> None:
+    """Put the patrons' cached pages out of reach."""
+    for batch in batches(numbers):
+        connection.execute(
+            update(patrons).where(patrons.c.number.in_(batch)).values(stamp=new_token())
+        )

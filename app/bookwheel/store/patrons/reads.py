@@ -1,0 +1,152 @@
+"""The queries that serve pages. They go straight to the driver, which doubles throughput."""
+
+import asyncio
+import os
+import socket
+import sqlite3
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import numpy as np
+import psycopg
+
+from bookwheel.engine.rules.eligibility import Reader
+from bookwheel.errors import UnavailableError
+from bookwheel.store.db.database import Database, outages
+
+_DEADLINE_SECONDS = 2.0
+_CONNECTIONS = 8
+
+_STANDING = """
+    SELECT revision, number, stamp, consent FROM state LEFT JOIN patrons ON key = %s"""
+_READER = """
+    SELECT 0 AS part, title, at, arrival, CAST(NULL AS text), CAST(NULL AS bytea)
+    FROM loans WHERE patron = %s
+    UNION ALL SELECT 1, title, 0, 0, NULL, NULL FROM dismissals WHERE patron = %s
+    UNION ALL SELECT 2, 0, 0, 0, stamp, works FROM predictions WHERE patron = %s AND model = %s
+    ORDER BY part, at, arrival"""
+
+
+class Standing(NamedTuple):
+    """The revision of everything shared and, if we know them, of one patron."""
+
+    revision: str
+    number: int | None
+    stamp: str | None
+    consent: bool | None
+
+
+class Reads:
+    def __init__(self, database: Database) -> None:
+        self._source = _Postgres(database) if database.is_postgres else _Sqlite(database)
+        self._turn = asyncio.Semaphore(_CONNECTIONS)
+        self._frozen = False
+
+    async def standing(self, patron_key: bytes | None, *, probe: bool = False) -> Standing:
+        """Once the database has missed a deadline, only a `probe` waits for it again."""
+        return Standing(*(await self._fetch(_STANDING, (patron_key,), probe))[0])
+
+    async def reader(self, standing: Standing, model: str | None) -> Reader:
+        rows = await self._fetch(_READER, (standing.number,) * 3 + (model,), probe=False)
+        loans, dismissed = (
+            np.array([row[1] for row in rows if row[0] == part], np.int32) for part in (0, 1)
+        )
+        if not rows or rows[-1][0] != 2:
+            return Reader(loans, dismissed)
+        *_, stamp, works = rows[-1]
+        return Reader(loans, dismissed, np.frombuffer(works, "<i4"), stamp != standing.stamp)
+
+    async def has_key(self, key_hash: bytes) -> bool:
+        return bool(await self._fetch("SELECT 1 FROM keys WHERE hash = %s", (key_hash,), False))
+
+    async def close(self) -> None:
+        await self._source.close()
+
+    async def _fetch(self, query: str, values: Sequence[Any], probe: bool) -> list[Any]:
+        async with self._turn:  # outside the deadline, or a rush would pass for an outage
+            if probe or not self._frozen:
+                try:
+                    with outages():
+                        rows = await self._source.fetch(query, values)
+                except TimeoutError:
+                    self._frozen = True
+                else:
+                    self._frozen = False
+                    return rows
+        raise UnavailableError("The database does not answer. Try again shortly.")
+
+
+class _Sqlite:
+    """A reader never waits under write-ahead logging, so it may run on the event loop."""
+
+    def __init__(self, database: Database) -> None:
+        self._connection = sqlite3.connect(str(database.url.database), check_same_thread=False)
+
+    async def fetch(self, query: str, values: Sequence[Any]) -> list[Any]:
+        return self._connection.execute(query.replace("%s", "?"), values).fetchall()
+
+    async def close(self) -> None:
+        self._connection.close()
+
+
+class _Postgres:
+    """Its own few connections: psycopg's pool backs off for minutes after an outage."""
+
+    def __init__(self, database: Database) -> None:
+        self._options = dict(database.engine.dialect.create_connect_args(database.url)[1])
+        self._options.pop("context", None)  # SQLAlchemy's own type adapters
+        self._idle: list[psycopg.AsyncCursor[Any]] = []
+
+    async def fetch(self, query: str, values: Sequence[Any]) -> list[Any]:
+        deadline = asyncio.get_running_loop().time() + _DEADLINE_SECONDS
+        while self._idle:
+            with suppress(psycopg.OperationalError):  # left over from before a restart
+                return await self._run(self._idle.pop(), query, values, deadline)
+        async with asyncio.timeout_at(deadline):
+            connection = await psycopg.AsyncConnection.connect(**self._options, autocommit=True)
+        # Preparing spares each query its planning. But a pooler such as PgBouncer, which
+        # announces a process id of its own, may run the next query in another process.
+        connection.prepare_threshold, cursor = None, connection.cursor(binary=True)
+        [(process,)] = await self._run(cursor, "SELECT pg_backend_pid()", (), deadline, keep=False)
+        if process == connection.info.backend_pid:
+            connection.prepare_threshold = 0
+        return await self._run(cursor, query, values, deadline)
+
+    async def _run(
+        self,
+        cursor: psycopg.AsyncCursor[Any],
+        query: str,
+        values: Sequence[Any],
+        deadline: float,
+        *,
+        keep: bool = True,
+    ) -> list[Any]:
+        # Cancelling would wait for the frozen server to confirm, so hang up instead.
+        loop = asyncio.get_running_loop()
+        alarm = loop.call_at(deadline, _hang_up, cursor.connection)
+        try:
+            await cursor.execute(query, values)
+            rows = await cursor.fetchall()
+        except BaseException as error:
+            await cursor.connection.close()
+            if isinstance(error, psycopg.OperationalError) and loop.time() >= deadline - 0.01:
+                raise TimeoutError from None
+            raise
+        finally:
+            alarm.cancel()
+        if keep:
+            self._idle.append(cursor)
+        return rows
+
+    async def close(self) -> None:
+        while self._idle:
+            await self._idle.pop().connection.close()
+
+
+def _hang_up(connection: psycopg.AsyncConnection[Any]) -> None:
+    with (
+        suppress(OSError, psycopg.Error),
+        socket.socket(fileno=os.dup(connection.fileno())) as line,
+    ):
+        line.shutdown(socket.SHUT_RDWR)

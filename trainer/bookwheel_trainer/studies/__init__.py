@@ -1,0 +1,1 @@
+"""Two published studies, repeated: the carousel paper and the Jester jokes."""
