@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from benchmarks.common import CACHE, movielens, write_bare_titles
 from benchmarks.libraries import load, simulated
-from bookwheel.engine.index.popularity import Collection
+from bookwheel.engine.index.popularity import Index
 from bookwheel.settings import Settings
 from bookwheel.store.artifacts.index import read_catalog, read_loans
 from bookwheel.store.db.connect import open_database
@@ -42,7 +42,7 @@ def imported(name, data_folder):
             with database.read() as connection:
                 catalog, loans = read_catalog(connection), read_loans(database, connection)
             split = given(loans, read_test(database, test)) if test.exists() else newest(loans)
-        data = Dataset.of(Collection.of(catalog, split.train), split.train, settings)
+        data = Dataset.of(Index.of(catalog, split.train), split.train, settings)
         yield Imported(settings, folder, data, split, HeldOut.of(catalog, split))
 
 

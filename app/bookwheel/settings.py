@@ -27,7 +27,7 @@ from pydantic_settings import SettingsError as UnreadableSettingError
 
 from bookwheel.engine.presets import PRESETS, Preset
 from bookwheel.errors import SettingsError, first_complaint
-from bookwheel.terms import Audience, PresetName
+from bookwheel.records import Audience, PresetName
 
 
 def _shaped(pattern: str, example: str) -> AfterValidator:

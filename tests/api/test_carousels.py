@@ -4,8 +4,8 @@ import pytest
 
 from bookwheel.api.routes.replies import Carousels, Items, OneCarousel, Predictions
 from bookwheel.progress import silent
+from bookwheel.records import Title
 from bookwheel.store.status import read_status
-from bookwheel.terms import Title
 from bookwheel_trainer.training import train_and_publish
 from tests.support.backends import on_postgres, on_sqlite
 from tests.support.library import NOW, TODAY, stock, town_loans

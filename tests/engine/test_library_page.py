@@ -8,7 +8,7 @@ from bookwheel.engine.carousels.plan import plan_page
 from bookwheel.engine.carousels.similarity import bis
 from bookwheel.engine.presets import SimilarityWeights
 from bookwheel.engine.rules.curation import Curation, StaffList
-from bookwheel.terms import Holding, Title
+from bookwheel.records import Holding, Title
 from tests.support import plain
 from tests.support.library import NOW, collect, town_loans, town_titles
 from tests.support.random_libraries import random_library, seeds

@@ -8,12 +8,13 @@ from hypothesis import given, settings, strategies
 
 from bookwheel.engine.carousels.plan import plan_page
 from bookwheel.engine.carousels.similarity import bis
-from bookwheel.engine.pipeline import Library, Visit
+from bookwheel.engine.pipeline import ServingContext, Visit
 from bookwheel.engine.presets import PRESETS, SimilarityWeights
 from bookwheel.engine.ranking.model import Model
 from bookwheel.engine.rules.curation import CALENDAR, Curation
-from bookwheel.engine.rules.eligibility import Reader
-from bookwheel.terms import Title, to_datetime
+from bookwheel.engine.rules.eligibility import PatronHistory
+from bookwheel.records import Title
+from bookwheel.times import to_datetime
 from tests.support import plain
 from tests.support.library import TODAY, collect
 from tests.support.random_libraries import random_library, seeds
@@ -51,10 +52,10 @@ def test_rows_and_their_filling_are_the_papers(seed, preset, has_history):
         first_choice_counts=np.array([count for _, count in first_choices]),
     )
     visit = Visit(
-        Library(collection, model),
+        ServingContext(collection, model),
         preset,
         TODAY,
-        Reader(numbers(history), predictions=numbers(top_n)),
+        PatronHistory(numbers(history), predictions=numbers(top_n)),
     )
     shelves = plan_page(visit)
 
@@ -103,8 +104,8 @@ def test_an_event_comes_first_while_it_is_active(day, heading):
         for n, s in enumerate(["Christmas", "easter", "Cats"])
     ]
     titles = [title._replace(work_id=title.id) for title in titles]
-    library = Library(collect(titles)[0], curation=Curation(events=CALENDAR))
-    visit = Visit(library, PAPER, day, Reader(np.array([3])))
+    library = ServingContext(collect(titles)[0], curation=Curation(events=CALENDAR))
+    visit = Visit(library, PAPER, day, PatronHistory(np.array([3])))
     first = plan_page(visit)[0]
     assert (first.row.name or None) == heading
     if heading:

@@ -3,7 +3,7 @@ from hypothesis import given
 from scipy.sparse import csr_array
 
 from bookwheel.engine.arrays import Ragged
-from bookwheel.engine.arrays.sums import Tally
+from bookwheel.engine.arrays.sums import SparseSums
 from tests.support.random_libraries import seeds
 
 
@@ -18,6 +18,6 @@ def test_tallies_equal_products_of_sparse_matrices(seed):
         csr_array((data, lists.values, lists.offsets), (50, keys))
         for data in (strength, np.ones(len(values)))
     )
-    expected, tally = weighted[rows].T @ amounts, Tally.of(lists, rows, amounts, strength)
+    expected, tally = weighted[rows].T @ amounts, SparseSums.of(lists, rows, amounts, strength)
     assert np.allclose(tally.at(values), expected[values], atol=1e-4)
     assert np.allclose(tally.over(lists, np.arange(50)), plain @ expected, rtol=1e-4)

@@ -7,9 +7,10 @@ from axe_playwright_python.sync_playwright import Axe
 
 from bookwheel.cli.main import app
 from bookwheel.errors import InvalidInputError
-from bookwheel.store.artifacts.registry import read_slots
+from bookwheel.records import Title
+from bookwheel.store.artifacts.registry import read_registry
 from bookwheel.store.db.state import read_state
-from bookwheel.terms import UNDATED, Title
+from bookwheel.times import UNDATED
 from tests.support.library import stock, town_loans, town_titles
 from tests.support.running import bookwheel, command, environment
 
@@ -37,7 +38,7 @@ def look_at(browser, out):
 def test_on_loans(town, settings, tmp_path, browser):
     def stored():
         with town.read() as connection:
-            return read_state(connection), read_slots(connection)
+            return read_state(connection), read_registry(connection)
 
     before, out = stored(), tmp_path / "new" / "folder"
     run = bookwheel(settings, "evaluate", "--out", out, "--models", "ubcf:9, ibcf", "--patrons", 10)

@@ -7,12 +7,13 @@ import pytest
 
 from bookwheel.engine.presets import PRESETS
 from bookwheel.errors import InvalidInputError
-from bookwheel.experiments.arms import Arm, Trials
+from bookwheel.experiments.arms import Arm, Experiments
 from bookwheel.progress import silent
+from bookwheel.records import Title
 from bookwheel.settings import Settings
 from bookwheel.store.db.connect import open_database
 from bookwheel.store.db.documents import change_document
-from bookwheel.terms import DAY, Title
+from bookwheel.times import DAY
 from bookwheel_trainer.accuracy import page_gains
 from bookwheel_trainer.dataset import Dataset
 from bookwheel_trainer.evaluation.carousels import measure_carousels
@@ -138,9 +139,9 @@ def test_the_papers_filter_drops_light_and_heavy_borrowers(town):
 
 
 def test_an_adopted_arm_sets_the_preset(town):
-    adopted = Trials(adopted=Arm(name="winner", preset="paper"))
+    adopted = Experiments(adopted=Arm(name="winner", preset="paper"))
     with town.write() as connection:
-        change_document(town, connection, "trials", Trials, lambda _: adopted)
+        change_document(town, connection, "trials", Experiments, lambda _: adopted)
     pages = study_loans(town, ["ubcf"], QUICK, silent).carousels
     assert pages.preset == "paper"
     assert pages.strategies["original"].repeat_share > 0

@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 
 from bookwheel.engine.index.indexing import index_catalog
-from bookwheel.engine.index.popularity import Collection, Loans
+from bookwheel.engine.index.popularity import Index, Loans
 from bookwheel.errors import InvalidInputError
 from bookwheel.progress import silent
+from bookwheel.records import Title
 from bookwheel.settings import Settings
-from bookwheel.terms import Title
 from bookwheel_trainer.dataset import Dataset
 from bookwheel_trainer.models.names import trainer_named
 from bookwheel_trainer.training import publishable, train_and_publish
@@ -107,7 +107,7 @@ def test_memory_grows_with_the_loans(name):
     catalog = index_catalog((n, Title(str(n), str(n))) for n in range(1, size + 1))
     patron, title = np.random.default_rng(0).integers(1, size + 1, (2, 3 * size), np.int32)
     loans = Loans(patron, title, np.full(len(title), NOW))
-    data = Dataset.of(Collection.of(catalog, loans), loans, Settings())
+    data = Dataset.of(Index.of(catalog, loans), loans, Settings())
     tracemalloc.start()
     try:
         listed = sum(map(len, trainer_named(name).fit(data, silent).top_n(data.graph.patrons, 10)))

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from bookwheel.errors import InvalidInputError
-from bookwheel.terms import DAY, UNDATED, Title
+from bookwheel.records import Title
+from bookwheel.times import DAY, UNDATED
 from bookwheel_trainer.evaluation import splits
 from bookwheel_trainer.evaluation.splits import HeldOut
 from bookwheel_trainer.studies.jester import KNOWN, TRAIN, given_n

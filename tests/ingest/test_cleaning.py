@@ -9,7 +9,8 @@ from bookwheel.errors import InvalidInputError
 from bookwheel.ingest import fields
 from bookwheel.ingest.dates import Dates
 from bookwheel.ingest.titles import clean_title
-from bookwheel.terms import Title, to_time
+from bookwheel.records import Title
+from bookwheel.times import to_time
 
 
 def cleaned(**row):

@@ -14,7 +14,8 @@ from bookwheel.ingest import files
 from bookwheel.ingest.held_out import Rating, read_loans, read_ratings
 from bookwheel.ingest.options import ImportOptions
 from bookwheel.ingest.tables import find_tables
-from bookwheel.terms import UNDATED, Loan, Title
+from bookwheel.records import Loan, Title
+from bookwheel.times import UNDATED
 from tests.ingest.exports import delimited, problems
 
 ROWS = [

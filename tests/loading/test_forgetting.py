@@ -5,7 +5,7 @@ import pytest
 from bookwheel.service.records import forget_loan
 from bookwheel.store.db.connect import open_database
 from bookwheel.store.patrons import rights
-from bookwheel.terms import DAY, now
+from bookwheel.times import DAY, now
 
 TITLES = "title_id,title,author\n"
 LOANS = "user_id,title_id,loaned_at\n"

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from bookwheel.ingest.importing import ImportOptions, import_files
+from bookwheel.records import Title
 from bookwheel.service.records import put_title, withdraw_title
-from bookwheel.terms import Title
 from tests.ingest.exports import delimited, marc, record
 
 DOCS = (Path(__file__).parents[2] / "docs" / "importing.md").read_text()

@@ -4,7 +4,7 @@ import pytest
 
 from bookwheel.engine.rules.curation import Curation
 from bookwheel.presentation.phrases import LOCALES
-from bookwheel.terms import Title
+from bookwheel.records import Title
 from tests.support.backends import on_sqlite
 from tests.support.library import NOW, stock, town_titles
 from tests.support.pages import page

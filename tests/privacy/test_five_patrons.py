@@ -8,9 +8,10 @@ import pytest
 
 from bookwheel.engine.carousels.plan import plan_page
 from bookwheel.progress import silent
+from bookwheel.records import Title
 from bookwheel.service.staff import read_overview
 from bookwheel.settings import Settings
-from bookwheel.terms import DAY, Title
+from bookwheel.times import DAY
 from bookwheel_trainer.dataset import Dataset
 from bookwheel_trainer.models.names import trainer_named
 from tests.support.library import NOW, TODAY, collect, stock, town_loans, town_titles

@@ -7,8 +7,9 @@ import pytest
 from bookwheel.engine.carousels.plan import plan_row
 from bookwheel.engine.carousels.rows import Row, propose
 from bookwheel.progress import silent
+from bookwheel.records import Title
 from bookwheel.settings import Settings
-from bookwheel.terms import DAY, UNDATED, Title
+from bookwheel.times import DAY, UNDATED
 from bookwheel_trainer.dataset import Dataset
 from bookwheel_trainer.models.names import trainer_named
 from bookwheel_trainer.training import train_and_publish

@@ -7,12 +7,13 @@ from sqlalchemy import func, select
 
 from bookwheel.cache.sealed import Entry
 from bookwheel.progress import silent
+from bookwheel.records import Loan
 from bookwheel.store.db import tables
 from bookwheel.store.db.connect import open_database
 from bookwheel.store.patrons import rights
 from bookwheel.store.patrons.loans import add_loans
 from bookwheel.store.status import read_status
-from bookwheel.terms import DAY, UNDATED, Loan, now
+from bookwheel.times import DAY, UNDATED, now
 from bookwheel_trainer.training import train_and_publish
 from tests.support.backends import on_sqlite
 from tests.support.library import NOW, stock, town_loans

@@ -6,7 +6,8 @@ from itertools import cycle
 from sqlalchemy import insert
 
 from bookwheel.engine.ranking.model import Model
-from bookwheel.experiments.arms import Trials
+from bookwheel.experiments.arms import Experiments
+from bookwheel.records import Loan
 from bookwheel.store.artifacts.publishing import publish
 from bookwheel.store.artifacts.registry import Published, Serving
 from bookwheel.store.db.documents import read_document
@@ -14,7 +15,7 @@ from bookwheel.store.db.state import new_token
 from bookwheel.store.db.tables import events
 from bookwheel.store.patrons.accounts import enroll
 from bookwheel.store.patrons.loans import add_loans
-from bookwheel.terms import DAY, Loan, now
+from bookwheel.times import DAY, now
 
 ROW_TYPES = ("top_picks", "genre", "like", "author", "new", "popular")
 
@@ -28,7 +29,7 @@ def publish_untrained(database, name, *, live=False):
 
 def running(database):
     with database.read() as connection:
-        return read_document(connection, "trials", Trials).running
+        return read_document(connection, "trials", Experiments).running
 
 
 def record_visits(database, click_rates, patrons=600):

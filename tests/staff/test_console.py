@@ -6,11 +6,11 @@ from starlette.responses import Response
 
 from bookwheel.api.app import create_app
 from bookwheel.engine.rules.editing import Edit
-from bookwheel.experiments.arms import Design
+from bookwheel.experiments.arms import ExperimentSpec
+from bookwheel.records import Title
 from bookwheel.service import experiments
 from bookwheel.service.staff import edit_curation, read_curation
 from bookwheel.store.keys import add_key, revoke_key
-from bookwheel.terms import Title
 from tests.staff.activity import publish_untrained, record_visits, running
 from tests.support.library import stock
 from tests.support.running import serving
@@ -264,7 +264,7 @@ def test_an_experiment_from_start_to_adoption(console, town):
     console.press("Go back")
     expect(page.get_by_text("the lightgcn model, library preset, combined")).to_be_visible()
 
-    experiments.start(town, Design(name="Next", arms=[{"name": "a"}, {"name": "b"}]))
+    experiments.start(town, ExperimentSpec(name="Next", arms=[{"name": "a"}, {"name": "b"}]))
     console.go("Status")
     console.go("Experiments")
     console.press("Stop experiment")

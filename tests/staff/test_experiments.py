@@ -4,11 +4,12 @@ from datetime import datetime
 import pytest
 
 from bookwheel.progress import silent
+from bookwheel.records import Title
 from bookwheel.service.experiments import read_results
 from bookwheel.store.db.connect import open_database
 from bookwheel.store.patrons.engagement import count_by_arm
 from bookwheel.store.status import read_status
-from bookwheel.terms import DAY, Title, now
+from bookwheel.times import DAY, now
 from bookwheel_trainer.training import train_and_publish
 from tests.staff.activity import publish_untrained, record_visits, running
 from tests.support.backends import on_sqlite

@@ -6,8 +6,8 @@ import pytest
 from bookwheel.engine.index.catalog import Kind
 from bookwheel.engine.rules.curation import Curation
 from bookwheel.engine.rules.editing import Edit
+from bookwheel.records import Title
 from bookwheel.service.search import find_headings, find_titles
-from bookwheel.terms import Title
 from tests.support.backends import on_sqlite
 from tests.support.library import TODAY, collect
 from tests.support.pages import page, shown

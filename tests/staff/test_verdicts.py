@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from bookwheel.experiments.arms import Arm, Experiment
-from bookwheel.experiments.results import ArmTally, judge
+from bookwheel.experiments.results import ArmTally, analyze
 from bookwheel.experiments.statistics import always_valid_factor, ratio
 
 DAYS, PATRONS_AN_ARM = 28, 1_500
@@ -30,9 +30,11 @@ def daily_tallies(random, lifts):
         yield {name: ArmTally(*today[:, own]) for name, own in zip("ABCD", members, strict=False)}
 
 
-def first_winner(trial, days):
+def first_winner(analysis, days):
     """Staff look every day, and stop at the first winner."""
-    winners = ((judge(trial, tallies).verdict.winner, day) for day, tallies in enumerate(days, 1))
+    winners = (
+        (analyze(analysis, tallies).verdict.winner, day) for day, tallies in enumerate(days, 1)
+    )
     return next((found for found in winners if found[0]), (None, None))
 
 
@@ -45,9 +47,9 @@ def fools_a_z_test(tallies):
 
 @pytest.mark.parametrize(("arms", "runs"), [("AB", 200), ("ABCD", 60)])
 def test_equal_arms_seldom_have_a_winner(arms, runs):
-    random, trial = np.random.default_rng(1), experiment(arms)
+    random, analysis = np.random.default_rng(1), experiment(arms)
     named = sum(
-        first_winner(trial, daily_tallies(random, [1] * len(arms)))[0] is not None
+        first_winner(analysis, daily_tallies(random, [1] * len(arms)))[0] is not None
         for _ in range(runs)
     )
     print(f"\n{len(arms)} equal arms: a winner in {named} of {runs}")  # noqa: T201
@@ -66,8 +68,8 @@ def test_these_patrons_fool_a_test_on_impressions():
 )
 def test_a_planted_lift_is_found(lifts, best, power):
     """More arms mean more comparisons and wider intervals, so the same size finds less."""
-    random, trial = np.random.default_rng(2), experiment("ABCD"[: len(lifts)])
-    outcomes = [first_winner(trial, daily_tallies(random, lifts)) for _ in range(50)]
+    random, analysis = np.random.default_rng(2), experiment("ABCD"[: len(lifts)])
+    outcomes = [first_winner(analysis, daily_tallies(random, lifts)) for _ in range(50)]
     days = [day for winner, day in outcomes if winner == best]
     print(f"\n{lifts}: found in {len(days)} of 50, median day {np.median(days)}")  # noqa: T201
     assert len(days) >= power * len(outcomes)
@@ -96,8 +98,8 @@ def steady(patrons, clickers, borrowers=0):
     ],
 )
 def test_verdicts(tallies, outcome, winner):
-    trial = experiment("ABC"[: max(len(tallies), 2)])
-    verdict = judge(trial, dict(zip("ABC", tallies, strict=False))).verdict
+    analysis = experiment("ABC"[: max(len(tallies), 2)])
+    verdict = analyze(analysis, dict(zip("ABC", tallies, strict=False))).verdict
     assert (verdict.outcome, verdict.winner) == (outcome, winner)
     assert ("Too early" in verdict.text) == (outcome == "too_early")
 
@@ -110,14 +112,14 @@ def test_the_interval_follows_the_formula():
         variances.append((var_y - 2 * rate * cov + rate**2 * var_x) / (len(x) * x.mean() ** 2))
         assert ratio(y, x) == pytest.approx((rate, variances[-1]))
     patrons = sum(len(tally.clicks) for tally in tallies.values())
-    difference = judge(experiment(), tallies).arms[1].clicks.difference
+    difference = analyze(experiment(), tallies).arms[1].clicks.difference
     margin = sum(variances) ** 0.5 * always_valid_factor(patrons, 2_000, 0.05 / 2)
     assert difference.high - difference.value == pytest.approx(margin)
 
 
 def test_no_figure_rests_on_fewer_than_five_patrons():
     tallies = {"A": steady(300, 5, 4), "B": steady(300, 50, 50), "C": steady(4, 4)}
-    results = judge(experiment("ABC"), tallies)
+    results = analyze(experiment("ABC"), tallies)
     control, challenger, tiny = results.arms
     assert (control.clicks.count, control.loans) == (5, None)
     assert challenger.clicks.difference.value == pytest.approx(0.015)
@@ -129,7 +131,7 @@ def test_no_figure_rests_on_fewer_than_five_patrons():
 def test_assignment_is_even_and_new_with_each_salt():
     keys = [number.to_bytes(16) for number in range(4_000)]
     first, second = (
-        np.array([trial.arm_of(key).name == "A" for key in keys])
-        for trial in (experiment(), experiment(salt="pepper"))
+        np.array([analysis.arm_of(key).name == "A" for key in keys])
+        for analysis in (experiment(), experiment(salt="pepper"))
     )
     assert [first.mean(), (first == second).mean()] == pytest.approx([0.5, 0.5], abs=0.03)

@@ -17,7 +17,7 @@ from bookwheel.settings import Settings
 from bookwheel.store.db.connect import open_database
 from bookwheel.store.keys import add_key
 from bookwheel.store.status import read_status
-from bookwheel.terms import to_datetime
+from bookwheel.times import to_datetime
 from bookwheel_trainer.training import train_and_publish
 from tests.ingest.exports import Desk, delimited
 from tests.support.library import stock, town_loans, town_titles

@@ -6,11 +6,12 @@ from datetime import date, timedelta
 import numpy as np
 
 from bookwheel.engine.index.indexing import index_catalog
-from bookwheel.engine.index.popularity import Collection, Loans
+from bookwheel.engine.index.popularity import Index, Loans
+from bookwheel.records import Loan, Title
 from bookwheel.store.catalog.titles import save_titles, title_numbers
 from bookwheel.store.db.state import announce_records
 from bookwheel.store.patrons.loans import add_loans
-from bookwheel.terms import DAY, Loan, Title
+from bookwheel.times import DAY
 
 TODAY = date(2025, 5, 15)
 """No event of the shipped calendar is active on this day."""
@@ -80,4 +81,4 @@ def collect(titles, loans=(), holdings=()):
     rows = [(patrons.setdefault(u, len(patrons) + 1), catalog.number(t), at) for u, t, at in loans]
     patron, title, at = np.array(sorted(rows, key=lambda row: row[2]), np.int64).reshape(-1, 3).T
     arrays = Loans(patron.astype(np.int32), title.astype(np.int32), at)
-    return Collection.of(catalog, arrays), arrays
+    return Index.of(catalog, arrays), arrays

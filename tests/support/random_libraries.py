@@ -5,7 +5,8 @@ from datetime import timedelta
 
 from hypothesis import strategies
 
-from bookwheel.terms import DAY, Title
+from bookwheel.records import Title
+from bookwheel.times import DAY
 from tests.support.library import NOW, TODAY
 
 seeds = strategies.integers(0, 2**32)

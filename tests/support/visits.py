@@ -3,21 +3,23 @@
 import numpy as np
 
 from bookwheel.engine.carousels.plan import plan_page
-from bookwheel.engine.pipeline import Library, Visit
+from bookwheel.engine.pipeline import ServingContext, Visit
 from bookwheel.engine.presets import PRESETS
 from bookwheel.engine.rules.curation import Curation
-from bookwheel.engine.rules.eligibility import Reader, Wishes
+from bookwheel.engine.rules.eligibility import Filters, PatronHistory
 from bookwheel.presentation.headings import caption
 from tests.support.library import TODAY, collect
 
 STRATEGIES = ("original", "diversity", "serendipity", "novelty", "combined", "long_tail")
 
 
-def visit_of(titles, borrowed, loans=(), holdings=(), curation=None, **wishes):
+def visit_of(titles, borrowed, loans=(), holdings=(), curation=None, **filters):
     collection, _ = collect(titles, loans, holdings)
-    reader = Reader(np.array([collection.catalog.number(each) for each in borrowed], np.int32))
-    library = Library(collection, curation=curation or Curation())
-    return Visit(library, PRESETS["library"], TODAY, reader, Wishes(**wishes))
+    reader = PatronHistory(
+        np.array([collection.catalog.number(each) for each in borrowed], np.int32)
+    )
+    library = ServingContext(collection, curation=curation or Curation())
+    return Visit(library, PRESETS["library"], TODAY, reader, Filters(**filters))
 
 
 def rows_of(visit, strategy="combined"):

@@ -9,8 +9,9 @@ from scipy.sparse import csr_array
 from torch.nn.functional import normalize
 
 from bookwheel.progress import silent
+from bookwheel.records import Title
 from bookwheel.settings import Settings
-from bookwheel.terms import DAY, UNDATED, Title
+from bookwheel.times import DAY, UNDATED
 from bookwheel_trainer import cluster, cores
 from bookwheel_trainer.dataset import Dataset
 from bookwheel_trainer.models.graph import softmax, vectors
@@ -112,8 +113,8 @@ def test_an_account_that_borrowed_everything_is_left_out():
     assert (with_school.bulk_accounts, without.bulk_accounts) == (1, 0)
     assert (with_school.graph.matrix != without.graph.matrix).nnz == 0
     assert (
-        with_school.collection.circulation.readers.tolist()
-        == without.collection.circulation.readers.tolist()
+        with_school.collection.popularity.readers.tolist()
+        == without.collection.popularity.readers.tolist()
     )
 
 

@@ -7,7 +7,7 @@ import pytest
 from sqlalchemy import func, select, update
 
 from bookwheel.errors import ConflictError, TrainingError
-from bookwheel.experiments.arms import Arm, Design
+from bookwheel.experiments.arms import Arm, ExperimentSpec
 from bookwheel.progress import silent
 from bookwheel.service import experiments
 from bookwheel.store.artifacts.registry import roll_back
@@ -64,7 +64,7 @@ def test_rolling_back_restores_the_pages_and_older_models_are_removed(town, api)
 
 def start_experiment(database, *models):
     arms = [Arm(name=f"arm {n}", model=model) for n, model in enumerate(models)]
-    experiments.start(database, Design(name="trial", arms=arms))
+    experiments.start(database, ExperimentSpec(name="trial", arms=arms))
 
 
 def test_a_rollback_reaches_the_arms_of_an_experiment(town, api):

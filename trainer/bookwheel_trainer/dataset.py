@@ -9,19 +9,19 @@ from scipy.sparse import csr_array
 
 from bookwheel.engine.arrays import Array, Ragged, best
 from bookwheel.engine.index.catalog import Catalog
-from bookwheel.engine.index.popularity import Collection, Loans
+from bookwheel.engine.index.popularity import Index, Loans
 from bookwheel.engine.ranking.model import MIN_READERS, Model
-from bookwheel.engine.ranking.profile import Taste
+from bookwheel.engine.ranking.profile import Profile
 from bookwheel.errors import TrainingError
 from bookwheel.settings import Settings
-from bookwheel.terms import DAY, UNDATED
+from bookwheel.times import DAY, UNDATED
 
 _MIN_LOANS, _MIN_PATRONS = 20, 2
 
 
 @dataclass(frozen=True)
 class Dataset:
-    collection: Collection
+    collection: Index
     loans: Loans
     """What may be learned from: each patron's last loan of each work."""
     histories: Ragged
@@ -30,7 +30,7 @@ class Dataset:
     bulk_accounts: int = 0
 
     @classmethod
-    def of(cls, collection: Collection, loans: Loans, settings: Settings) -> Self:
+    def of(cls, collection: Index, loans: Loans, settings: Settings) -> Self:
         read = loans.once_per_work(collection.catalog)
         bulk = read.bulk_accounts()
         usable = ~bulk[read.patron]
@@ -62,13 +62,13 @@ class Dataset:
         ones = np.ones(len(rows), np.float32)
         return Graph(csr_array((ones, (rows, columns))), patrons, row_of, works)
 
-    def taste(self, model: Model, patron: int) -> Taste:
-        return Taste(self.catalog, self.collection.public, model, self.histories[patron])
+    def taste(self, model: Model, patron: int) -> Profile:
+        return Profile(self.catalog, self.collection.public, model, self.histories[patron])
 
     def without(self, held_out: Array) -> Self:
         """As if these of the loans had not happened, popularity included."""
         loans = self.loans.where(~held_out)
-        collection = Collection.of(self.catalog, loans)
+        collection = Index.of(self.catalog, loans)
         return replace(self, collection=collection, loans=loans, histories=loans.by_patron())
 
 

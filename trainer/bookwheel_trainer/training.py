@@ -17,7 +17,7 @@ from bookwheel.store.db.database import Database
 from bookwheel.store.db.state import new_token
 from bookwheel.store.patrons.accounts import Patron, read_patrons
 from bookwheel.store.patrons.rights import enforce_retention
-from bookwheel.terms import now
+from bookwheel.times import now
 from bookwheel_trainer import cluster
 from bookwheel_trainer.dataset import Dataset
 from bookwheel_trainer.models.base import Fitted
@@ -36,7 +36,7 @@ def train_and_publish(
     """Without a name: the library's usual model, and those of a running experiment."""
     with database.read() as connection:
         before = Serving.read(connection)
-    names = [name] if name else before.trials.models_in_use
+    names = [name] if name else before.experiments.models_in_use
     trainers = {name: trainer_named(name) for name in names}
     published = []
     with cluster.joined():

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from bookwheel.engine.arrays import Array, among
-from bookwheel.terms import UNDATED
+from bookwheel.times import UNDATED
 from bookwheel_trainer.accuracy import ndcg
 from bookwheel_trainer.dataset import Dataset, newest_loans
 

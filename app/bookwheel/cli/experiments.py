@@ -33,14 +33,14 @@ def start(
     """Split patrons at random among two to six arms."""
     from pydantic import ValidationError
 
-    from bookwheel.experiments.arms import Design
+    from bookwheel.experiments.arms import ExperimentSpec
     from bookwheel.service import experiments
 
     with database() as opened:
         usual = experiments.read_overview(opened).usual.model_dump()
         arms = [usual | _stated(text) for text in arm]
         try:
-            design = Design(name=name, arms=arms, planned_patrons=planned_patrons)
+            design = ExperimentSpec(name=name, arms=arms, planned_patrons=planned_patrons)
         except ValidationError as error:
             complaint = first_complaint(error.errors()).removeprefix(": ")
             raise InvalidInputError(f"{complaint}. See --help.") from None
@@ -127,7 +127,6 @@ def _described(arm: "Arm") -> str:
 
 
 def _report(found: "Results") -> str:
-    from bookwheel.engine.index.popularity import CROWD
     from bookwheel.experiments.results import METRICS
 
     lines = [found.verdict.text]
@@ -142,7 +141,10 @@ def _report(found: "Results") -> str:
             if figures and figures.difference:
                 rows[label] += f", {_spelled(figures.difference, '+', ' points')}"
         lines += ["", _described(arm), *(f"  {label:<20}{text}" for label, text in rows.items())]
-    lines += ["", f"Points are against the first arm. {_HIDDEN} stands for under {CROWD} patrons."]
+    lines += [
+        "",
+        f"Points are against the first arm. {_HIDDEN} stands for under {MIN_PATRONS} patrons.",
+    ]
     if found.balance is not None:
         sizes = "uneven" if found.verdict.outcome == "uneven" else "as chance would have them"
         lines += [f"The arms' sizes are {sizes} (p = {found.balance:.2g})."]

@@ -5,7 +5,8 @@ from typing import Annotated
 import typer
 
 from bookwheel.cli.terminal import database, say
-from bookwheel.terms import Role, day_of
+from bookwheel.records import Role
+from bookwheel.times import day_of
 
 app = typer.Typer(help="Make, list and revoke API keys.", no_args_is_help=True)
 

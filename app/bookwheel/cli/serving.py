@@ -42,10 +42,10 @@ def serve(
 
 
 def _introduced(host: str, port: int) -> "Settings":
-    from bookwheel.store.artifacts.registry import LIVE, read_slots
+    from bookwheel.store.artifacts.registry import LIVE, read_registry
 
     with database() as opened, opened.read() as connection:
-        trained = LIVE in read_slots(connection)
+        trained = LIVE in read_registry(connection)
         keep_policy(opened)
     say(f"Starting on {address(host, port)}, with /carousels, /staff and /docs.")
     if not trained:

@@ -8,7 +8,7 @@ import typer
 
 from bookwheel.cli.terminal import database, keep_policy, progress_bars, say
 from bookwheel.errors import SettingsError
-from bookwheel.terms import to_datetime
+from bookwheel.times import to_datetime
 
 MODELS = "blend, lightgcn, lightgcn-bpr, ubcf[:k], ibcf[:k], popular or random"
 
@@ -35,14 +35,14 @@ def train(
 ) -> None:
     """Fit a model, check it and publish it. Running servers pick it up by themselves."""
     require_torch()
-    from bookwheel.store.artifacts.registry import LIVE, read_slots
+    from bookwheel.store.artifacts.registry import LIVE, read_registry
     from bookwheel_trainer.training import train_and_publish
 
     with database() as opened, progress_bars() as progress:
         keep_policy(opened)
         published = train_and_publish(opened, model, progress, standby=standby)
         with opened.read() as connection:
-            live = read_slots(connection).get(LIVE)
+            live = read_registry(connection).get(LIVE)
     for entry in published:
         report = entry.report
         say(

@@ -8,26 +8,26 @@ from functools import cached_property
 import numpy as np
 
 from bookwheel.engine.arrays import NOTHING, Array, best, distinct, first_of_each, known
-from bookwheel.engine.carousels.strategies import Occasion
+from bookwheel.engine.carousels.strategies import FillInputs
 from bookwheel.engine.index.catalog import CHILD, Catalog
-from bookwheel.engine.index.popularity import Circulation, Collection
+from bookwheel.engine.index.popularity import Index, Popularity
 from bookwheel.engine.presets import Preset
 from bookwheel.engine.ranking.model import Model
-from bookwheel.engine.ranking.profile import Taste
+from bookwheel.engine.ranking.profile import Profile
 from bookwheel.engine.ranking.similar import like
 from bookwheel.engine.rules.curation import Curation
-from bookwheel.engine.rules.eligibility import Gate, Reader, Wishes, young_audience
-from bookwheel.engine.rules.sensitive import Discretion
+from bookwheel.engine.rules.eligibility import Eligibility, Filters, PatronHistory, young_audience
+from bookwheel.engine.rules.sensitive import SensitiveTopics
 
 _UNTRAINED = Model()
 _ENOUGH_FOR_A_PAGE = 60
 
 
 @dataclass(frozen=True)
-class Library:
+class ServingContext:
     """What is the same for every reader."""
 
-    collection: Collection
+    collection: Index
     model: Model = _UNTRAINED
     curation: Curation = field(default_factory=Curation)
     withdrawn: Array = field(default_factory=lambda: NOTHING)
@@ -43,25 +43,27 @@ class Library:
         return distinct(np.concatenate((blocked, self.withdrawn)))
 
     @cached_property
-    def discretion(self) -> Discretion:
-        return Discretion(self.catalog, self.curation.sensitive, self.curation.allowed)
+    def discretion(self) -> SensitiveTopics:
+        return SensitiveTopics(self.catalog, self.curation.sensitive, self.curation.allowed)
 
     def works_named(self, title_ids: tuple[str, ...]) -> Array:
         numbers = [number for id_ in title_ids if (number := self.catalog.number(id_))]
         return self.catalog.works_of(np.array(numbers, np.int32))
 
-    def occasion(self, preset: Preset, today: date, history: Array) -> Occasion:
+    def occasion(self, preset: Preset, today: date, history: Array) -> FillInputs:
         """A guarded page knows only what a crowd has borrowed."""
-        circulation = self.collection.public if preset.guarded else self.collection.circulation
-        return Occasion(self.catalog, circulation, preset, today, history)
+        popularity = self.collection.public if preset.guarded else self.collection.popularity
+        return FillInputs(self.catalog, popularity, preset, today, history)
 
-    def similar(self, title: int, patron: Reader, wishes: Wishes, count: int) -> Array:
+    def similar(self, title: int, patron: PatronHistory, filters: Filters, count: int) -> Array:
         """Unseen titles like this one, in its language, for its audience or a young patron's."""
         collection, seen = self.collection, np.concatenate((patron.loans, patron.dismissed))
-        if not wishes.audience and self.catalog.audience[title] != CHILD:
-            wishes = wishes._replace(audience=young_audience(self.catalog, patron.loans))
-        reader = Reader(np.array([title], np.int32), seen)
-        gate = Gate(self.catalog, collection.public, self.withheld, reader, wishes, guarded=True)
+        if not filters.audience and self.catalog.audience[title] != CHILD:
+            filters = filters._replace(audience=young_audience(self.catalog, patron.loans))
+        reader = PatronHistory(np.array([title], np.int32), seen)
+        gate = Eligibility(
+            self.catalog, collection.public, self.withheld, reader, filters, guarded=True
+        )
         for depth in (40, 1_000):
             titles = gate.editions(like(collection, self.model, self.catalog.work[title], depth))
             if np.count_nonzero(titles) >= count:
@@ -73,11 +75,11 @@ class Library:
 class Visit:
     """One reader, on one day."""
 
-    library: Library
+    library: ServingContext
     preset: Preset
     today: date
-    reader: Reader = field(default_factory=Reader)
-    wishes: Wishes = field(default_factory=Wishes)
+    reader: PatronHistory = field(default_factory=PatronHistory)
+    filters: Filters = field(default_factory=Filters)
     public_by: date = date.max
     """The real date, for all but staff: `today` must not show a list before its start."""
 
@@ -91,30 +93,30 @@ class Visit:
         return len(self.loans) > 0
 
     @cached_property
-    def occasion(self) -> Occasion:
+    def occasion(self) -> FillInputs:
         history = self.loans[-self.preset.history_length :]
         return self.library.occasion(self.preset, self.today, history)
 
     @property
-    def circulation(self) -> Circulation:
-        return self.occasion.circulation
+    def popularity(self) -> Popularity:
+        return self.occasion.popularity
 
     @cached_property
-    def gate(self) -> Gate:
+    def gate(self) -> Eligibility:
         library = self.library
-        return Gate(
+        return Eligibility(
             library.catalog,
-            self.circulation,
+            self.popularity,
             library.withheld,
             self.reader,
-            self.wishes,
+            self.filters,
             guarded=self.preset.guarded,
         )
 
     @cached_property
-    def taste(self) -> Taste:
+    def taste(self) -> Profile:
         model = self.library.model if self.personal else _UNTRAINED
-        return Taste(self.library.catalog, self.library.collection.public, model, self.loans)
+        return Profile(self.library.catalog, self.library.collection.public, model, self.loans)
 
     @cached_property
     def ranked(self) -> Array:
@@ -141,7 +143,7 @@ class Visit:
         titles = self.admit(offered(self.ranked))
         if len(titles) >= count or not self.preset.live_ranking:
             return titles
-        more = self.first_admitted(self.circulation.popular, 2 * count)
+        more = self.first_admitted(self.popularity.popular, 2 * count)
         more = more[best(self.taste.score(more), len(more))]
         return self.admit(offered(np.concatenate((self.ranked, more))))
 

@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, NonNegativeFloat, NonNegativeInt, PositiveInt
 
-from bookwheel.terms import PresetName, RowType
+from bookwheel.records import PresetName, RowType
 
 
 class _Values(BaseModel):

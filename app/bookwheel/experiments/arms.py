@@ -5,7 +5,7 @@ from typing import Annotated, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from bookwheel.terms import PresetName, Strategy
+from bookwheel.records import PresetName, Strategy
 
 DEFAULT_MODEL = "blend"
 
@@ -23,7 +23,7 @@ class Arm(_Values):
     strategy: Strategy = "combined"
 
 
-class Design(_Values):
+class ExperimentSpec(_Values):
     """What staff settle before an experiment starts."""
 
     name: Name
@@ -39,7 +39,7 @@ class Design(_Values):
         return self
 
 
-class Experiment(Design):
+class Experiment(ExperimentSpec):
     salt: str
     started_at: int
     stopped_at: int | None = None
@@ -49,7 +49,7 @@ class Experiment(Design):
         return self.arms[int.from_bytes(draw) % len(self.arms)]
 
 
-class Trials(_Values):
+class Experiments(_Values):
     """Every experiment so far, and the arm that was last adopted for everybody."""
 
     experiments: tuple[Experiment, ...] = ()

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from bookwheel.engine.arrays import NOTHING, Array
-from bookwheel.engine.index.popularity import CROWD
+from bookwheel.engine.index.popularity import MIN_PATRONS
 from bookwheel.experiments.arms import Arm, Experiment
 from bookwheel.experiments.statistics import always_valid_factor, balance, ratio
 
@@ -72,18 +72,18 @@ class Results(BaseModel):
     )
 
 
-def judge(experiment: Experiment, tallies: Mapping[str, ArmTally]) -> Results:
-    trial = _Trial(experiment, [tallies.get(arm.name, ArmTally()) for arm in experiment.arms])
-    arms = [trial.results(index) for index in range(len(experiment.arms))]
-    shown = trial.balance if all(arm.patrons for arm in arms) else None
-    return Results(name=experiment.name, verdict=trial.verdict(), arms=arms, balance=shown)
+def analyze(experiment: Experiment, tallies: Mapping[str, ArmTally]) -> Results:
+    analysis = _Analysis(experiment, [tallies.get(arm.name, ArmTally()) for arm in experiment.arms])
+    arms = [analysis.results(index) for index in range(len(experiment.arms))]
+    shown = analysis.balance if all(arm.patrons for arm in arms) else None
+    return Results(name=experiment.name, verdict=analysis.verdict(), arms=arms, balance=shown)
 
 
-def if_crowd(figure: int, patrons: int) -> int | None:
-    return figure if patrons >= CROWD else None
+def if_enough_patrons(figure: int, patrons: int) -> int | None:
+    return figure if patrons >= MIN_PATRONS else None
 
 
-class _Trial:
+class _Analysis:
     def __init__(self, experiment: Experiment, tallies: list[ArmTally]) -> None:
         self._experiment, self._tallies = experiment, tallies
         self._names = [f"“{arm.name}”" for arm in experiment.arms]
@@ -99,8 +99,8 @@ class _Trial:
         size = self._sizes[arm]
         return ArmResults(
             **self._experiment.arms[arm].model_dump(),
-            patrons=if_crowd(size, size),
-            impressions=if_crowd(int(self._tallies[arm].impressions.sum()), size),
+            patrons=if_enough_patrons(size, size),
+            impressions=if_enough_patrons(int(self._tallies[arm].impressions.sum()), size),
             clicks=self._figures(arm, "clicks"),
             loans=self._figures(arm, "loans"),
         )
@@ -152,12 +152,12 @@ class _Trial:
 
     def _figures(self, arm: int, metric: Metric) -> Figures | None:
         hits, control = (getattr(self._tallies[index], metric) for index in (arm, 0))
-        if np.count_nonzero(hits) < CROWD:
+        if np.count_nonzero(hits) < MIN_PATRONS:
             return None
         rate = self._interval(*self._rates[metric][arm], arm)
         rate.low, rate.high = rate.low and max(rate.low, 0), rate.high and min(rate.high, 1)
         # A difference would give away the control's hidden rate.
-        compared = arm > 0 and np.count_nonzero(control) >= CROWD
+        compared = arm > 0 and np.count_nonzero(control) >= MIN_PATRONS
         difference = self._difference(arm, metric) if compared else None
         return Figures(count=int(hits.sum()), rate=rate, difference=difference)
 

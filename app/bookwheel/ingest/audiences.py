@@ -7,7 +7,7 @@ from typing import Literal
 
 from bookwheel.engine.index.text import fold, words
 from bookwheel.ingest.vocabulary import AUDIENCES
-from bookwheel.terms import Audience
+from bookwheel.records import Audience
 
 Evidence = Audience | Literal["doubt"] | None
 

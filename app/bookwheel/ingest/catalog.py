@@ -12,10 +12,10 @@ from bookwheel.ingest.report import Report
 from bookwheel.ingest.systems import Ids, System
 from bookwheel.ingest.tables import Table
 from bookwheel.ingest.titles import clean_title, merge, unreadable
+from bookwheel.records import Title
 from bookwheel.store.catalog import copies, titles
 from bookwheel.store.catalog.copies import Copy
 from bookwheel.store.db.database import Connection, Database, batches
-from bookwheel.terms import Title
 
 _BATCH = 10_000  # each holds a few of Postgres's limited locks until the commit
 Record = TypeVar("Record", Title, Copy)

@@ -12,7 +12,7 @@ from dateutil import parser
 from bookwheel.engine.index.text import fold
 from bookwheel.errors import InvalidInputError
 from bookwheel.ingest import fields
-from bookwheel.terms import UNDATED, to_datetime, to_time
+from bookwheel.times import UNDATED, to_datetime, to_time
 
 _CLOCK = re.compile(
     r"T?((?<!\d)\d\d?[:h]\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AaPp]\.?[Mm]\b\.?)?"

@@ -8,7 +8,8 @@ from functools import lru_cache
 from bookwheel.engine.index.text import fold, words
 from bookwheel.ingest import vocabulary
 from bookwheel.ingest.audiences import read_note, settle
-from bookwheel.terms import DAY, Audience, now
+from bookwheel.records import Audience
+from bookwheel.times import DAY, now
 
 ID_LIMIT = 500
 TEXT_LIMIT = 10_000

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from bookwheel.ingest import fields, vocabulary
 from bookwheel.ingest.audiences import settle
 from bookwheel.ingest.names import trimmed
-from bookwheel.terms import Audience
+from bookwheel.records import Audience
 
 LIST_LIMIT = 100_000
 

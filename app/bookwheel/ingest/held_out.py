@@ -11,7 +11,7 @@ from bookwheel.ingest import fields
 from bookwheel.ingest.files import Source
 from bookwheel.ingest.options import ImportOptions
 from bookwheel.ingest.tables import find_tables
-from bookwheel.terms import Loan
+from bookwheel.records import Loan
 
 if TYPE_CHECKING:
     from bookwheel.store.db.database import Database

@@ -20,8 +20,8 @@ from bookwheel.store.catalog.completeness import read_completeness
 from bookwheel.store.db.database import Connection, Database
 from bookwheel.store.db.state import announce_records
 from bookwheel.store.patrons.loans import add_loans
-from bookwheel.store.patrons.replace import Mirror, Removal, Trace
-from bookwheel.terms import to_datetime
+from bookwheel.store.patrons.replace import Removal, Replacement, Trace
+from bookwheel.times import to_datetime
 
 KINDS = ("titles", "copies", "loans")
 _DEFAULTS = ImportOptions()
@@ -112,7 +112,7 @@ def _add_loans(
     report: Report,
 ) -> None:
     zone, traces = database.policy.zone, set[Trace]()
-    mirror = Mirror(saved_at, traces, lambda removal: _approve(removal, options, report))
+    replacement = Replacement(saved_at, traces, lambda removal: _approve(removal, options, report))
     loans = chain.from_iterable(clean_loans(connection, each, zone, traces.add) for each in tables)
     first = list(islice(loans, report.room))
     title_ids = titles.title_ids(connection, [title for _, title, _ in first])
@@ -121,7 +121,10 @@ def _add_loans(
         for title_id, (_, _, at) in zip(title_ids, first, strict=True)
     )
     counts = add_loans(
-        database, connection, chain(first, loans), mirror=mirror if options.replace else None
+        database,
+        connection,
+        chain(first, loans),
+        replacement=replacement if options.replace else None,
     )
     report.changes["loans added"] = counts.added
     report.repeated, report.withheld = counts.repeated, counts.withheld

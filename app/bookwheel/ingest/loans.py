@@ -15,7 +15,7 @@ from bookwheel.store.catalog.titles import all_title_numbers
 from bookwheel.store.db.database import Connection
 from bookwheel.store.patrons.loans import NewLoan
 from bookwheel.store.patrons.replace import Trace
-from bookwheel.terms import UNDATED
+from bookwheel.times import UNDATED
 
 Cells = TypeVar("Cells")
 Value = TypeVar("Value")

@@ -7,7 +7,7 @@ from typing import Any
 from bookwheel.ingest import fields, headings, names, vocabulary
 from bookwheel.ingest.audiences import read_note, settle
 from bookwheel.ingest.dates import Dates
-from bookwheel.terms import Title
+from bookwheel.records import Title
 
 _NUMBERED = re.compile(r"(.+?)(?: ?; ?|,? \(?#|, (?=(?:bk|book|vol|v|no|tome)\b))(\D{0,12}\d.*)")
 _MAY_BE_UNREADABLE = (

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Generic, TypeVar
 
-from bookwheel.terms import Audience
+from bookwheel.records import Audience
 
 Term = TypeVar("Term")
 

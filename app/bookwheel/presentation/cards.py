@@ -9,14 +9,16 @@ import orjson
 
 from bookwheel.engine.carousels.strategies import Pick
 from bookwheel.engine.index.bylines import byline
-from bookwheel.engine.pipeline import Library
+from bookwheel.engine.pipeline import ServingContext
 from bookwheel.engine.rules.curation import Curation
 from bookwheel.settings import Settings
 
 _LINK_FIELDS = ("id", "isbn", "title", "author")
 
 
-def cards(library: Library, settings: Settings, picks: Sequence[Pick]) -> list[dict[str, Any]]:
+def cards(
+    library: ServingContext, settings: Settings, picks: Sequence[Pick]
+) -> list[dict[str, Any]]:
     titles = np.array([pick.title for pick in picks], np.int64)
     records = list(map(orjson.loads, library.catalog.records.take(titles)))
     title_url, cover_url, renamed = settings.title_url, settings.cover_url, library.curation.renamed

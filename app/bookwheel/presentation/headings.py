@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from bookwheel.engine.carousels.plan import Shelf
+from bookwheel.engine.carousels.plan import PlannedRow
 from bookwheel.engine.index.bylines import byline
-from bookwheel.engine.pipeline import Library
+from bookwheel.engine.pipeline import ServingContext
 from bookwheel.presentation.phrases import GENRES_AND_EVENTS, LOCALES, PHRASES
 
 
@@ -13,7 +13,7 @@ class Caption(NamedTuple):
     reason: str
 
 
-def caption(library: Library, shelf: Shelf, locale: str, *, personal: bool) -> Caption:
+def caption(library: ServingContext, shelf: PlannedRow, locale: str, *, personal: bool) -> Caption:
     row, column = shelf.row, LOCALES.index(locale)
 
     def say(phrase: str, **blanks: str) -> str:

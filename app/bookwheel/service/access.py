@@ -12,11 +12,11 @@ from limits.strategies import FixedWindowRateLimiter
 
 from bookwheel.engine.rules.eligibility import young_audience
 from bookwheel.errors import ForbiddenError, RateLimitedError, UnauthorizedError, UnavailableError
+from bookwheel.records import Audience
 from bookwheel.service.worker.runtime import Runtime
 from bookwheel.service.worker.snapshot import Snapshot
 from bookwheel.store.keys import KEY_PREFIX, key_hash
-from bookwheel.store.patrons.reads import Standing
-from bookwheel.terms import Audience
+from bookwheel.store.patrons.reads import PatronState
 
 Who = Literal["anyone", "catalog", "staff", "patron"]
 
@@ -28,7 +28,7 @@ _CREDENTIALS = {"catalog": "a catalog key", "staff": "a staff key", "patron": "a
 class Caller(NamedTuple):
     role: Who
     snapshot: Snapshot
-    standing: Standing | None
+    patron_state: PatronState | None
     """None while the database is out of reach."""
     patron_key: bytes | None = None
     """The patron whom the call is about."""
@@ -59,8 +59,8 @@ class Access:
         is_token = credential and not credential.startswith(KEY_PREFIX)
         if "anyone" in allowed and not (is_token and "patron" in allowed):
             async with self._runtime.anonymous.entry():
-                standing = await self._standing(None)
-            return Caller("anyone", self._runtime.snapshot, standing)
+                patron_state = await self._patron_state(None)
+            return Caller("anyone", self._runtime.snapshot, patron_state)
         if not credential:
             raise UnauthorizedError(f"{_needed(allowed)}, sent as `Authorization: Bearer ...`.")
         if is_token:
@@ -75,7 +75,7 @@ class Access:
         """A patron whose loans are out of reach may be a child."""
         reads, catalog = self._runtime.reads, self._runtime.snapshot.usual.library.catalog
         with suppress(UnavailableError):
-            reader = await reads.reader(await reads.standing(patron_key), None)
+            reader = await reads.reader(await reads.patron_state(patron_key), None)
             return young_audience(catalog, reader.loans)
         return "child"
 
@@ -84,15 +84,15 @@ class Access:
         patron_key = None if user_id is None else runtime.secret.patron_key(user_id)
         if key_hash(runtime.secret, credential) in runtime.snapshot.keys:
             runtime.anonymous.note_other_caller()
-            standing = await self._standing(patron_key)
+            patron_state = await self._patron_state(patron_key)
         else:  # made a moment ago, or made up
             async with runtime.anonymous.entry():
-                standing = await self._standing(patron_key)
-        key = await runtime.find_key(credential, standing)
+                patron_state = await self._patron_state(patron_key)
+        key = await runtime.find_key(credential, patron_state)
         if not key:
             raise UnauthorizedError("This key is unknown or revoked. See `bookwheel keys`.")
         self._count(f"key {key.name}", runtime.settings.key_requests_per_minute)
-        return Caller(key.role, runtime.snapshot, standing, patron_key)
+        return Caller(key.role, runtime.snapshot, patron_state, patron_key)
 
     async def _token_holder(self, token: str) -> Caller:
         try:
@@ -109,12 +109,12 @@ class Access:
         self._count(claims["sub"], self._runtime.settings.token_requests_per_minute)
         self._runtime.anonymous.note_other_caller()
         patron_key = bytes.fromhex(claims["sub"])
-        standing = await self._standing(patron_key)
-        return Caller("patron", self._runtime.snapshot, standing, patron_key, claims["readers"])
+        patron_state = await self._patron_state(patron_key)
+        return Caller("patron", self._runtime.snapshot, patron_state, patron_key, claims["readers"])
 
-    async def _standing(self, patron_key: bytes | None) -> Standing | None:
+    async def _patron_state(self, patron_key: bytes | None) -> PatronState | None:
         with suppress(UnavailableError):
-            return await self._runtime.standing(patron_key)
+            return await self._runtime.patron_state(patron_key)
         return None
 
     def _count(self, holder: str, per_minute: int | None) -> None:

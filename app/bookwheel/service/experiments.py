@@ -7,17 +7,17 @@ from datetime import datetime, tzinfo
 from pydantic import BaseModel, Field
 
 from bookwheel.errors import ConflictError, InvalidInputError, NotFoundError
-from bookwheel.experiments.arms import Arm, Design, Experiment, Trials
-from bookwheel.experiments.results import Results, Verdict, judge
-from bookwheel.store.artifacts.registry import LIVE, point, read_slots, read_trials
+from bookwheel.experiments.arms import Arm, Experiment, Experiments, ExperimentSpec
+from bookwheel.experiments.results import Results, Verdict, analyze
+from bookwheel.store.artifacts.registry import LIVE, point, read_experiments, read_registry
 from bookwheel.store.db.database import Connection, Database
 from bookwheel.store.db.documents import change_document
 from bookwheel.store.db.state import new_token
 from bookwheel.store.patrons.engagement import count_by_arm
-from bookwheel.terms import DAY, UNDATED, now, to_datetime
+from bookwheel.times import DAY, UNDATED, now, to_datetime
 
 
-class Summary(Design):
+class Summary(ExperimentSpec):
     started_at: datetime | None
     stopped_at: datetime | None
 
@@ -31,33 +31,37 @@ class Overview(BaseModel):
 
 def read_overview(database: Database) -> Overview:
     with database.read() as connection:
-        trials, slots = read_trials(connection), read_slots(connection)
-    usual = trials.adopted or Arm(name="usual", preset=database.settings.preset)
+        experiments, slots = read_experiments(connection), read_registry(connection)
+    usual = experiments.adopted or Arm(name="usual", preset=database.settings.preset)
     return Overview(
-        experiments=[_summary(each, database.policy.zone) for each in reversed(trials.experiments)],
+        experiments=[
+            _summary(each, database.policy.zone) for each in reversed(experiments.experiments)
+        ],
         usual=usual.model_copy(update={"model": slots[LIVE].name}) if LIVE in slots else usual,
-        adopted=trials.adopted is not None,
+        adopted=experiments.adopted is not None,
         models=sorted(slots.keys() - {LIVE}),
     )
 
 
-def start(database: Database, design: Design) -> None:
-    def change(connection: Connection, trials: Trials) -> Trials:
-        _refuse_if_running(trials)
-        if any(experiment.name == design.name for experiment in trials.experiments):
+def start(database: Database, design: ExperimentSpec) -> None:
+    def change(connection: Connection, experiments: Experiments) -> Experiments:
+        _refuse_if_running(experiments)
+        if any(experiment.name == design.name for experiment in experiments.experiments):
             raise ConflictError(
                 f"“{design.name}” names an earlier experiment. Choose another name."
             )
         for arm in design.arms:
             _published(connection, arm)
         experiment = Experiment(**design.model_dump(), salt=new_token(), started_at=now())
-        return Trials(experiments=(*trials.experiments, experiment), adopted=trials.adopted)
+        return Experiments(
+            experiments=(*experiments.experiments, experiment), adopted=experiments.adopted
+        )
 
     _change(database, change)
 
 
 def stop(database: Database, name: str) -> None:
-    _change(database, lambda _, trials: _stopped(trials, name))
+    _change(database, lambda _, experiments: _stopped(experiments, name))
 
 
 def adopt(database: Database, name: str, arm_name: str | None) -> Arm:
@@ -70,11 +74,11 @@ def adopt(database: Database, name: str, arm_name: str | None) -> Arm:
     if chosen not in arms:
         raise InvalidInputError(f"“{name}” has no such arm. Choose from: {', '.join(arms)}.")
 
-    def change(connection: Connection, trials: Trials) -> Trials:
-        stopped = _stopped(trials, name)
+    def change(connection: Connection, experiments: Experiments) -> Experiments:
+        stopped = _stopped(experiments, name)
         _refuse_if_running(stopped)
         point(database, connection, LIVE, _published(connection, arms[chosen]))
-        return Trials(experiments=stopped.experiments, adopted=arms[chosen])
+        return Experiments(experiments=stopped.experiments, adopted=arms[chosen])
 
     _change(database, change)
     return arms[chosen]
@@ -82,13 +86,13 @@ def adopt(database: Database, name: str, arm_name: str | None) -> Arm:
 
 def reset(database: Database) -> None:
     """Forget the adopted arm, so that the settings decide again."""
-    _change(database, lambda _, trials: Trials(experiments=trials.experiments))
+    _change(database, lambda _, experiments: Experiments(experiments=experiments.experiments))
 
 
 def read_results(database: Database, name: str) -> Results:
     with database.read() as connection:
-        experiment = _named(read_trials(connection), name)
-        results = judge(experiment, count_by_arm(connection, name, database.policy.zone))
+        experiment = _named(read_experiments(connection), name)
+        results = analyze(experiment, count_by_arm(connection, name, database.policy.zone))
     days = database.policy.event_days
     days = min(days, database.policy.retention_days or days)
     oldest, kept = now() - days * DAY, f"Events are kept for {days} days"
@@ -99,34 +103,38 @@ def read_results(database: Database, name: str) -> Results:
     return results
 
 
-def _change(database: Database, change: Callable[[Connection, Trials], Trials]) -> None:
+def _change(database: Database, change: Callable[[Connection, Experiments], Experiments]) -> None:
     with database.write() as connection:
         database.lock(connection, "slots")  # so that no run publishes or prunes meanwhile
-        change_document(database, connection, "trials", Trials, lambda t: change(connection, t))
+        change_document(
+            database, connection, "trials", Experiments, lambda t: change(connection, t)
+        )
 
 
-def _named(trials: Trials, name: str) -> Experiment:
-    for experiment in trials.experiments:
+def _named(experiments: Experiments, name: str) -> Experiment:
+    for experiment in experiments.experiments:
         if experiment.name == name:
             return experiment
     raise NotFoundError("No experiment has this name. See `bookwheel experiments list`.")
 
 
-def _stopped(trials: Trials, name: str) -> Trials:
-    named = _named(trials, name)
+def _stopped(experiments: Experiments, name: str) -> Experiments:
+    named = _named(experiments, name)
     stopped = named.model_copy(update={"stopped_at": named.stopped_at or now()})
-    experiments = tuple(stopped if each is named else each for each in trials.experiments)
-    return Trials(experiments=experiments, adopted=trials.adopted)
+    every = tuple(stopped if each is named else each for each in experiments.experiments)
+    return Experiments(experiments=every, adopted=experiments.adopted)
 
 
-def _refuse_if_running(trials: Trials) -> None:
-    if trials.running:
-        raise ConflictError(f"The experiment “{trials.running.name}” is running. Stop it first.")
+def _refuse_if_running(experiments: Experiments) -> None:
+    if experiments.running:
+        raise ConflictError(
+            f"The experiment “{experiments.running.name}” is running. Stop it first."
+        )
 
 
 def _published(connection: Connection, arm: Arm) -> str:
     """The id of the arm's model."""
-    entry = read_slots(connection).get(arm.model)
+    entry = read_registry(connection).get(arm.model)
     if not entry or arm.model == LIVE:
         raise ConflictError(
             f"The model of the arm “{arm.name}” is not published. "
@@ -137,7 +145,7 @@ def _published(connection: Connection, arm: Arm) -> str:
 
 def _summary(experiment: Experiment, zone: tzinfo) -> Summary:
     return Summary(
-        **experiment.model_dump(include={*Design.model_fields}),
+        **experiment.model_dump(include={*ExperimentSpec.model_fields}),
         started_at=to_datetime(experiment.started_at, zone),
         stopped_at=to_datetime(experiment.stopped_at or UNDATED, zone),
     )

@@ -13,7 +13,7 @@ from prometheus_client import (
 from prometheus_client.multiprocess import MultiProcessCollector
 
 from bookwheel.service.worker.snapshot import Snapshot
-from bookwheel.terms import now
+from bookwheel.times import now
 
 LATENCY = Histogram(
     "bookwheel_request_seconds",

@@ -9,16 +9,16 @@ import numpy as np
 import orjson
 
 from bookwheel.engine.arrays import Array
-from bookwheel.engine.carousels.plan import Shelf, plan_page
-from bookwheel.engine.carousels.strategies import Stock
+from bookwheel.engine.carousels.plan import PlannedRow, plan_page
+from bookwheel.engine.carousels.strategies import RowCandidates
 from bookwheel.engine.pipeline import Visit
-from bookwheel.engine.rules.eligibility import Wishes
+from bookwheel.engine.rules.eligibility import Filters
 from bookwheel.presentation.cards import cards
 from bookwheel.presentation.headings import caption
+from bookwheel.records import Strategy
 from bookwheel.service.row_ids import RowIds, row_from
 from bookwheel.service.worker.snapshot import Recommender
 from bookwheel.settings import Settings
-from bookwheel.terms import Strategy
 
 _encoded = lru_cache(1_000)(urlencode)
 
@@ -26,7 +26,7 @@ _encoded = lru_cache(1_000)(urlencode)
 class Choices(NamedTuple):
     """What a caller asks of a page."""
 
-    wishes: Wishes
+    filters: Filters
     today: date
     public_by: date
     strategy: Strategy | None = None
@@ -41,7 +41,7 @@ class Plan(NamedTuple):
     """All that filling a row needs to know about the reader."""
 
     history: Array
-    shelves: list[Shelf]
+    shelves: list[PlannedRow]
 
     @classmethod
     def of(cls, visit: Visit) -> Self:
@@ -57,7 +57,11 @@ class Plan(NamedTuple):
         return cls(
             np.array(history, np.int32),
             [
-                Shelf(row_from(row), Stock(*(np.array(each, np.int32) for each in stock)), neutral)
+                PlannedRow(
+                    row_from(row),
+                    RowCandidates(*(np.array(each, np.int32) for each in stock)),
+                    neutral,
+                )
                 for row, neutral, *stock in shelves
             ],
         )
@@ -86,7 +90,7 @@ class Page:
         carousels = [*map(self.filled, shelves[:fill]), *map(self._empty, shelves[fill:])]
         return {"personal": self.personal, "carousels": carousels}
 
-    def filled(self, shelf: Shelf, page: int = 1) -> dict[str, Any]:
+    def filled(self, shelf: PlannedRow, page: int = 1) -> dict[str, Any]:
         picks = shelf.fill(self._strategy, self._occasion)
         length = self._occasion.preset.row_length
         carousel = self._empty(shelf)
@@ -98,7 +102,7 @@ class Page:
             "next": self._href(carousel["id"], page + 1) if len(picks) > page * length else None,
         }
 
-    def _empty(self, shelf: Shelf) -> dict[str, Any]:
+    def _empty(self, shelf: PlannedRow) -> dict[str, Any]:
         row = shelf.row
         row_id = self._row_ids.seal(row, self._owner)
         title, reason = caption(self._library, shelf, self._choices.locale, personal=self.personal)

@@ -13,7 +13,7 @@ from bookwheel.cache.sealed import Entry
 from bookwheel.engine.carousels.plan import plan_row
 from bookwheel.engine.carousels.strategies import Pick
 from bookwheel.engine.pipeline import Visit
-from bookwheel.engine.rules.eligibility import Reader
+from bookwheel.engine.rules.eligibility import PatronHistory
 from bookwheel.errors import InvalidInputError, NotFoundError, UnavailableError
 from bookwheel.presentation.cards import cards
 from bookwheel.service.access import Caller
@@ -77,7 +77,7 @@ class Recommendations:
             title = library.catalog.number(title_id)
             if not title:
                 raise NotFoundError("No title has this id.")
-            similar = library.similar(title, await self._reader(caller), choices.wishes, limit)
+            similar = library.similar(title, await self._reader(caller), choices.filters, limit)
             return {
                 "items": cards(
                     library, self._settings, [Pick(t, "collection") for t in similar.tolist()]
@@ -93,7 +93,7 @@ class Recommendations:
         numbers = list(filter(None, map(recommender.library.catalog.number, title_ids)))
         if title_ids and not numbers:
             raise InvalidInputError("None of these titles is in the catalog.")
-        reader = Reader(np.array(numbers, np.int32))
+        reader = PatronHistory(np.array(numbers, np.int32))
         plan = Plan.of(_visit(recommender, reader, choices))
         page = Page(recommender, plan, choices, self._settings, self.row_ids, b"nobody")
         return orjson.dumps(page.listing(len(plan.shelves)))
@@ -105,31 +105,31 @@ class Recommendations:
             async with self._runtime.anonymous.turn() if caller.role == "anyone" else nullcontext():
                 return orjson.dumps(await make(caller))
 
-        if caller.standing:
+        if caller.patron_state:
             try:
                 return await self._cached(caller, (request, choices), partial(encoded, caller))
             except UnavailableError:
                 pass
         FALLBACKS.inc()
-        if caller.patron_key and not choices.wishes.audience:
+        if caller.patron_key and not choices.filters.audience:
             raise UnavailableError(
                 "The database is out of reach. State an audience to get the visitors' page."
             )
-        visitor = caller._replace(patron_key=None, standing=None)
+        visitor = caller._replace(patron_key=None, patron_state=None)
         return await self._cached(visitor, (request, choices), partial(encoded, visitor))
 
     async def _plan(self, caller: Caller, choices: Choices) -> Plan:
         async def make() -> bytes:
             return Plan.of(await self._visit(caller, choices)).pack()
 
-        request = ("plan", choices.wishes, choices.today, choices.public_by)
+        request = ("plan", choices.filters, choices.today, choices.public_by)
         return Plan.unpack(await self._cached(caller, request, make))
 
     async def _cached(
         self, caller: Caller, request: tuple[object, ...], make: Callable[[], Awaitable[bytes]]
     ) -> bytes:
         """The one place that builds keys. The version covers model, catalog, curation and arms."""
-        stamp = caller.standing and caller.standing.stamp
+        stamp = caller.patron_state and caller.patron_state.stamp
         patron = (caller.patron_key or b"").hex()
         parts = (self._shaping, caller.snapshot.version, patron, stamp, request)
         cache = self._runtime.cache if patron else self._runtime.visitors_cache
@@ -144,11 +144,11 @@ class Recommendations:
     async def _visit(self, caller: Caller, choices: Choices) -> Visit:
         return _visit(_recommender(caller), await self._reader(caller), choices)
 
-    async def _reader(self, caller: Caller) -> Reader:
-        if not (caller.standing and caller.standing.number):
-            return Reader()
+    async def _reader(self, caller: Caller) -> PatronHistory:
+        if not (caller.patron_state and caller.patron_state.number):
+            return PatronHistory()
         model = _recommender(caller).model
-        return await self._runtime.reads.reader(caller.standing, model.id if model else None)
+        return await self._runtime.reads.reader(caller.patron_state, model.id if model else None)
 
     def _page(self, caller: Caller, plan: Plan, choices: Choices) -> Page:
         return Page(
@@ -156,12 +156,12 @@ class Recommendations:
         )
 
 
-def _visit(recommender: Recommender, reader: Reader, choices: Choices) -> Visit:
+def _visit(recommender: Recommender, reader: PatronHistory, choices: Choices) -> Visit:
     library, preset = recommender.library, recommender.preset
-    return Visit(library, preset, choices.today, reader, choices.wishes, choices.public_by)
+    return Visit(library, preset, choices.today, reader, choices.filters, choices.public_by)
 
 
 def _recommender(caller: Caller) -> Recommender:
     """Patrons who opted out take part in no experiment."""
-    opted_out = caller.standing and caller.standing.consent == 0
+    opted_out = caller.patron_state and caller.patron_state.consent == 0
     return caller.snapshot.recommender(None if opted_out else caller.patron_key)

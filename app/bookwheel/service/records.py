@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from bookwheel.errors import InvalidInputError, NotFoundError
+from bookwheel.records import EventType, Loan, Title
 from bookwheel.service.worker.snapshot import Snapshot
 from bookwheel.store.catalog import titles
 from bookwheel.store.db.database import Connection, Database
@@ -12,7 +13,7 @@ from bookwheel.store.patrons import rights
 from bookwheel.store.patrons.accounts import loans_since
 from bookwheel.store.patrons.events import Event, add_events
 from bookwheel.store.patrons.loans import LoanCounts, add_loans
-from bookwheel.terms import DAY, EventType, Loan, Title, now
+from bookwheel.times import DAY, now
 
 _NO_SUCH_TITLE = "No title has this id."
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from bookwheel.engine.arrays import NOTHING, Array, Texts, best, distinct
 from bookwheel.engine.index.catalog import Catalog, Kind
-from bookwheel.engine.index.popularity import Collection
+from bookwheel.engine.index.popularity import Index
 from bookwheel.engine.index.text import words
 
 _MOST_WORDS = 8
@@ -17,7 +17,7 @@ _READ = 2_000
 """Of the works that match, how many of the most borrowed are read to rank them."""
 
 
-def find_titles(collection: Collection, query: str, count: int) -> list[int]:
+def find_titles(collection: Index, query: str, count: int) -> list[int]:
     """The title with this id, then works whose title and author have words that start so."""
     catalog, typed = collection.catalog, words(query)
     if long := [word for word in typed if len(word) >= _SHORTEST_INDEXED][:_MOST_WORDS]:

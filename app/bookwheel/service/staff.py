@@ -3,18 +3,18 @@
 from collections.abc import Container, Iterable
 from typing import Any
 
-from bookwheel.engine.index.popularity import CROWD
+from bookwheel.engine.index.popularity import MIN_PATRONS
 from bookwheel.engine.rules.curation import Curation
 from bookwheel.engine.rules.editing import Edit, title_ids
 from bookwheel.errors import InvalidInputError
-from bookwheel.experiments.results import if_crowd
+from bookwheel.experiments.results import if_enough_patrons
 from bookwheel.store.catalog.completeness import read_completeness
 from bookwheel.store.catalog.titles import title_numbers
 from bookwheel.store.db.database import Database
 from bookwheel.store.db.documents import change_document, read_document
 from bookwheel.store.patrons.engagement import count_by_row
 from bookwheel.store.status import newest_loan, read_status
-from bookwheel.terms import UNDATED, day_number, day_of, now
+from bookwheel.times import UNDATED, day_number, day_of, now
 
 _RECENT_DAYS = 30
 _MOST_NAMED = 10
@@ -26,16 +26,20 @@ def read_overview(database: Database) -> dict[str, Any]:
     with database.read() as connection:
         completeness = read_completeness(connection)
         counts = count_by_row(connection, day_number(day_of(now(), zone)) - _RECENT_DAYS + 1)
-        newest = newest_loan(connection, CROWD)
+        newest = newest_loan(connection, MIN_PATRONS)
     rows = [
-        {"type": row.type, "impressions": shown, "clicks": if_crowd(row.clicks, row.clickers)}
+        {
+            "type": row.type,
+            "impressions": shown,
+            "clicks": if_enough_patrons(row.clicks, row.clickers),
+        }
         for row in sorted(counts, key=lambda row: (-row.impressions, row.type))
-        if (shown := if_crowd(row.impressions, row.viewers))
+        if (shown := if_enough_patrons(row.impressions, row.viewers))
     ]
     patrons = status["patrons"]
     return status | {
-        "loans": if_crowd(status["loans"], patrons),
-        "patrons": if_crowd(patrons, patrons),
+        "loans": if_enough_patrons(status["loans"], patrons),
+        "patrons": if_enough_patrons(patrons, patrons),
         "newest_loan": None if newest == UNDATED else day_of(newest, zone),
         "completeness": completeness,
         "rows": rows,

@@ -6,11 +6,12 @@ from typing import NamedTuple
 from sqlalchemy import Connection, delete, select
 
 from bookwheel.errors import ConflictError, InvalidInputError, NotFoundError
+from bookwheel.records import Role
 from bookwheel.secret import Secret
 from bookwheel.store.db.database import Database
-from bookwheel.store.db.state import announce
+from bookwheel.store.db.state import bump_revision
 from bookwheel.store.db.tables import keys
-from bookwheel.terms import Role, now
+from bookwheel.times import now
 
 KEY_PREFIX = "bw_"
 
@@ -35,7 +36,7 @@ def add_key(database: Database, name: str, role: Role) -> str:
     with database.write() as connection:
         if not connection.scalar(insert.returning(keys.c.name)):
             raise ConflictError(f"A key named {name} exists. Revoke it, or choose another name.")
-        announce(connection)
+        bump_revision(connection)
     return key
 
 
@@ -43,7 +44,7 @@ def revoke_key(database: Database, name: str) -> None:
     with database.write() as connection:
         if not connection.execute(delete(keys).where(keys.c.name == name)).rowcount:
             raise NotFoundError(f"No key is named {name}. See `bookwheel keys list`.")
-        announce(connection)
+        bump_revision(connection)
 
 
 def read_keys(connection: Connection) -> list[Key]:

@@ -4,11 +4,11 @@ from typing import Any
 
 from sqlalchemy import Connection, func, select
 
-from bookwheel.store.artifacts.registry import LIVE, Published, read_slots
+from bookwheel.store.artifacts.registry import LIVE, Published, read_registry
 from bookwheel.store.db.database import Database
 from bookwheel.store.db.state import read_state
 from bookwheel.store.db.tables import copies, loans, titles
-from bookwheel.terms import UNDATED, now, to_datetime
+from bookwheel.times import UNDATED, now, to_datetime
 
 
 def read_status(database: Database) -> dict[str, Any]:
@@ -19,7 +19,7 @@ def read_status(database: Database) -> dict[str, Any]:
         )
         title_count, work_count = connection.execute(title_counts).one()
         loan_count, patron_count, newest = connection.execute(loan_counts).one()
-        slots = read_slots(connection)
+        slots = read_registry(connection)
         return {
             "titles": title_count,
             "works": work_count,

@@ -7,12 +7,12 @@ from typing import NamedTuple, get_args
 import numpy as np
 
 from bookwheel.engine.arrays import Array, distinct
-from bookwheel.engine.carousels.plan import Shelf, plan_page
+from bookwheel.engine.carousels.plan import PlannedRow, plan_page
 from bookwheel.engine.carousels.similarity import bis
 from bookwheel.engine.pipeline import Visit
 from bookwheel.engine.presets import Preset
 from bookwheel.progress import Progress, silent
-from bookwheel.terms import RowType, Strategy
+from bookwheel.records import RowType, Strategy
 from bookwheel_trainer import cores
 from bookwheel_trainer.accuracy import page_gains
 from bookwheel_trainer.evaluation.serving import Served
@@ -54,7 +54,7 @@ class Page(NamedTuple):
     """A patron's planned rows, and the works that they went on to borrow."""
 
     visit: Visit
-    shelves: list[Shelf]
+    shelves: list[PlannedRow]
     wanted: Array
 
 
@@ -132,7 +132,7 @@ def _measure_rows(
             seen.update(works)
 
 
-def _visible(visit: Visit, shelf: Shelf, strategy: Strategy) -> Array:
+def _visible(visit: Visit, shelf: PlannedRow, strategy: Strategy) -> Array:
     picks = shelf.fill(strategy, visit.occasion)[: visit.preset.row_length]
     return np.array([pick.title for pick in picks], np.int32)
 

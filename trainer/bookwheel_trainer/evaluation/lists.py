@@ -30,7 +30,7 @@ class _List(NamedTuple):
 def score_lists(
     served: Served, preset: Preset, held_out: HeldOut, progress: Progress = silent
 ) -> Scores:
-    catalog, circulation = served.library.catalog, served.library.collection.circulation
+    catalog, popularity = served.library.catalog, served.library.collection.popularity
 
     def measure(index: int) -> _List:
         titles = served.visit(preset, held_out.patrons[index]).predictions(LENGTHS[-1])
@@ -63,7 +63,7 @@ def score_lists(
             }
         )
         listed = distinct(np.concatenate([works[:k] for works in lists]))
-        scores.overall[f"coverage@{k}"] = len(listed) / max(len(circulation.popular), 1)
+        scores.overall[f"coverage@{k}"] = len(listed) / max(len(popularity.popular), 1)
     scores.by_patron[f"diversity@{_TOP}"] = diversity(within, tops > 0)
-    scores.by_patron[f"novelty@{_TOP}"] = novelty(tops, tops > 0, circulation.readers)
+    scores.by_patron[f"novelty@{_TOP}"] = novelty(tops, tops > 0, popularity.readers)
     return scores

@@ -30,7 +30,7 @@ class LoanData:
 def describe(
     data: Dataset, split: Split, today: date, testable: int, held_out: HeldOut
 ) -> LoanData:
-    catalog, works = data.catalog, data.collection.circulation.popular
+    catalog, works = data.catalog, data.collection.popularity.popular
     having: dict[str, int | np.intp] = {
         "author": np.count_nonzero(catalog.author[works]),
         "genre": np.count_nonzero(catalog.genres.sizes(works)),

@@ -12,18 +12,19 @@ from threadpoolctl import threadpool_limits
 
 from bookwheel.engine.arrays import NOTHING, Array
 from bookwheel.engine.index.catalog import Catalog
-from bookwheel.engine.index.popularity import Collection, Loans
+from bookwheel.engine.index.popularity import Index, Loans
 from bookwheel.engine.presets import PRESETS
 from bookwheel.engine.rules.curation import Curation
 from bookwheel.errors import InvalidInputError, TrainingError
 from bookwheel.ingest import held_out as files
 from bookwheel.progress import Progress
+from bookwheel.records import PresetName
 from bookwheel.store.artifacts.index import read_catalog, read_loans
-from bookwheel.store.artifacts.registry import read_trials
+from bookwheel.store.artifacts.registry import read_experiments
 from bookwheel.store.db.database import Database
 from bookwheel.store.db.documents import read_document
 from bookwheel.store.patrons.accounts import find_patrons
-from bookwheel.terms import PresetName, day_number
+from bookwheel.times import day_number
 from bookwheel_trainer.dataset import Dataset, borrows_between
 from bookwheel_trainer.evaluation import splits
 from bookwheel_trainer.evaluation.carousels import Figures, measure_pages, plan_pages
@@ -86,7 +87,7 @@ def study_loans(
     with database.read() as connection:
         catalog, loans = read_catalog(connection), read_loans(database, connection)
         curation = read_document(connection, "curation", Curation)
-        adopted = read_trials(connection).adopted
+        adopted = read_experiments(connection).adopted
     preset_name = adopted.preset if adopted else settings.preset
     preset = settings.arm_preset(preset_name) if adopted else settings.page_preset()
     split = _split(database, loans, design)
@@ -191,7 +192,7 @@ def read_test(database: Database, path: Path) -> Loans:
 
 
 def _training_data(database: Database, catalog: Catalog, split: Split) -> Dataset:
-    collection = Collection.of(catalog, split.train, database.policy.zone)
+    collection = Index.of(catalog, split.train, database.policy.zone)
     try:
         return Dataset.of(collection, split.train, database.settings)
     except TrainingError as error:
@@ -201,5 +202,5 @@ def _training_data(database: Database, catalog: Catalog, split: Split) -> Datase
 def _yet_to_come(data: Dataset, cut: date) -> Array:
     """Titles that the library did not have yet. An earlier loan proves a date of adding wrong."""
     catalog = data.catalog
-    unread = data.collection.circulation.readers[catalog.work] == 0
+    unread = data.collection.popularity.readers[catalog.work] == 0
     return np.flatnonzero(unread & (catalog.added > day_number(cut))).astype(np.int32)

@@ -6,10 +6,10 @@ from datetime import date
 from typing import Self
 
 from bookwheel.engine.arrays import NOTHING, Array
-from bookwheel.engine.pipeline import Library, Visit
+from bookwheel.engine.pipeline import ServingContext, Visit
 from bookwheel.engine.presets import Preset
 from bookwheel.engine.rules.curation import Curation
-from bookwheel.engine.rules.eligibility import Reader
+from bookwheel.engine.rules.eligibility import PatronHistory
 from bookwheel.progress import Progress, silent
 from bookwheel_trainer.models.base import Fitted
 from bookwheel_trainer.training import predict, publishable
@@ -17,8 +17,8 @@ from bookwheel_trainer.training import predict, publishable
 
 @dataclass(frozen=True)
 class Served:
-    library: Library
-    readers: dict[int, Reader]
+    library: ServingContext
+    readers: dict[int, PatronHistory]
     today: date
 
     @classmethod
@@ -36,11 +36,13 @@ class Served:
         data, top_n = fitted.data, predict(fitted, patrons, predictions, progress)
         model = publishable(fitted, top_n)
         readers = {
-            patron: Reader(data.histories[patron], predictions=works)
+            patron: PatronHistory(data.histories[patron], predictions=works)
             for patron, works in zip(patrons.tolist(), top_n, strict=True)
         }
         return cls(
-            Library(data.collection, model, curation or Curation(), withdrawn), readers, today
+            ServingContext(data.collection, model, curation or Curation(), withdrawn),
+            readers,
+            today,
         )
 
     def visit(self, preset: Preset, patron: int) -> Visit:

@@ -11,7 +11,7 @@ from bookwheel.engine.arrays import Array, Ragged, among, distinct
 from bookwheel.engine.index.catalog import Catalog
 from bookwheel.engine.index.popularity import Loans
 from bookwheel.errors import InvalidInputError
-from bookwheel.terms import UNDATED, day_of, midnight, now
+from bookwheel.times import UNDATED, day_of, midnight, now
 from bookwheel_trainer.dataset import newest_loans
 
 _LEAST_LOANS, _MOST_HELD_OUT = 5, 5

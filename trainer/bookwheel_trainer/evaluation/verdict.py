@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from bookwheel.terms import Strategy
+from bookwheel.records import Strategy
 from bookwheel_trainer.evaluation.scoreboard import BASELINES, Scoreboard
 from bookwheel_trainer.studies.jester import RatingStudy
 

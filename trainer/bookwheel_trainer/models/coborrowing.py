@@ -7,7 +7,7 @@ from scipy.linalg import inv
 from scipy.sparse import csr_array, diags_array
 
 from bookwheel.engine.arrays import Array, Ragged, best, offsets_of
-from bookwheel.engine.index.popularity import CROWD
+from bookwheel.engine.index.popularity import MIN_PATRONS
 from bookwheel.engine.ranking.model import MIN_READERS, Neighbors
 from bookwheel_trainer.dataset import Dataset
 from bookwheel_trainer.models.products import top_products
@@ -42,7 +42,7 @@ class Coborrowing:
 
     def together_in_public(self) -> Neighbors:
         """The plain cosine, of pairs that a crowd stands behind."""
-        return self._scaled(_at_least(self._shared_readers, CROWD), 0.5, 0.5)
+        return self._scaled(_at_least(self._shared_readers, MIN_PATRONS), 0.5, 0.5)
 
     def after(self) -> Neighbors:
         # Each patron adds _PATRON to a pair, and at most 1 for its nearness, so one sum has both.

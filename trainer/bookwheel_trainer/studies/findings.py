@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from bookwheel.engine.presets import SimilarityWeights
 from bookwheel.progress import Progress
-from bookwheel.terms import RowType, Strategy
+from bookwheel.records import RowType, Strategy
 from bookwheel_trainer.evaluation.carousels import Figures, Page, RowFigures, measure_pages
 from bookwheel_trainer.evaluation.lists import LENGTHS
 from bookwheel_trainer.evaluation.scoreboard import Scores

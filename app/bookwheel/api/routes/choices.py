@@ -10,12 +10,13 @@ from fastapi import Request
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from bookwheel.api.routing import caller, services
-from bookwheel.engine.rules.eligibility import Wishes
+from bookwheel.engine.rules.eligibility import Filters
 from bookwheel.errors import InvalidInputError, first_complaint, refuse_misspelled
 from bookwheel.ingest import fields
 from bookwheel.presentation.phrases import LOCALES
+from bookwheel.records import Audience, Strategy
 from bookwheel.service.page import Choices
-from bookwheel.terms import Audience, Strategy, day_of, now
+from bookwheel.times import day_of, now
 
 Code = Annotated[str, Field(min_length=1, max_length=200)]
 Day = Annotated[date, Field(ge=date(1800, 1, 1), le=date(2999, 12, 31))]
@@ -23,7 +24,7 @@ Day = Annotated[date, Field(ge=date(1800, 1, 1), le=date(2999, 12, 31))]
 _LANGUAGE_RANGE = re.compile(r"\s*([a-z]+)[\w-]*\s*(?:;\s*q=([01](?:\.\d*)?))?\s*")
 
 
-class Filters(BaseModel):
+class FilterQuery(BaseModel):
     """Parsed once for each distinct query string: FastAPI would spend a tenth of a cached reply."""
 
     model_config = ConfigDict(frozen=True)
@@ -46,7 +47,7 @@ class Filters(BaseModel):
     branch: Code | None = Field(None, description="Only what this branch holds")
 
 
-class PageQuery(Filters):
+class PageQuery(FilterQuery):
     strategy: Strategy | None = Field(None, description="The default is `combined`")
     on: Day | None = Field(None, description="A date to use as today")
 
@@ -63,17 +64,17 @@ class TopQuery(PageQuery):
     limit: int = Field(10, ge=1, le=1_000)
 
 
-class SimilarQuery(Filters):
+class SimilarQuery(FilterQuery):
     limit: int = Field(15, ge=1, le=100)
 
 
-def choices(request: Request, query: Filters, base: str | None = None) -> Choices:
+def choices(request: Request, query: FilterQuery, base: str | None = None) -> Choices:
     stated = tuple(
         (name, str(value))
         for name in PageQuery.model_fields
         if (value := getattr(query, name, None))
     )
-    wishes = Wishes(
+    filters = Filters(
         audience=caller(request).audience or query.audience,
         languages=_languages(query.language) if query.language else (),
         medium=query.medium and fields.medium(query.medium),
@@ -81,7 +82,7 @@ def choices(request: Request, query: Filters, base: str | None = None) -> Choice
     )
     today = day_of(now(), services(request).runtime.database.policy.zone)
     return Choices(
-        wishes,
+        filters,
         today=getattr(query, "on", None) or today,
         public_by=date.max if caller(request).role == "staff" else today,
         strategy=getattr(query, "strategy", None),
@@ -92,7 +93,7 @@ def choices(request: Request, query: Filters, base: str | None = None) -> Choice
 
 
 @lru_cache(1_000)
-def _parsed(kind: type[Filters], query: bytes) -> Filters:
+def _parsed(kind: type[FilterQuery], query: bytes) -> FilterQuery:
     stated = dict(parse_qsl(query.decode("latin-1")))
     try:
         refuse_misspelled(stated, kind.model_fields)

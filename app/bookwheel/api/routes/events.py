@@ -8,8 +8,8 @@ from pydantic import BaseModel, ConfigDict, Field
 from bookwheel.api.routes.records import Id
 from bookwheel.api.routing import caller, router_for, services
 from bookwheel.errors import ForbiddenError, InvalidInputError
+from bookwheel.records import EventType
 from bookwheel.service.records import PostedEvent, post_events
-from bookwheel.terms import EventType
 
 router = router_for("catalog", "patron", tag="Events")
 

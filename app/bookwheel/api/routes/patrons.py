@@ -7,9 +7,9 @@ from fastapi import Query, Request
 from pydantic import BaseModel, ConfigDict, Field
 
 from bookwheel.api.routing import TitleId, UserId, router_for, services
+from bookwheel.records import Audience
 from bookwheel.service import records
 from bookwheel.store.patrons import rights
-from bookwheel.terms import Audience
 
 router = router_for("catalog", tag="Patrons")
 

@@ -11,8 +11,9 @@ from bookwheel.api.routing import TitleId, router_for, services
 from bookwheel.errors import InvalidInputError, refuse_misspelled
 from bookwheel.ingest import fields
 from bookwheel.ingest.titles import clean_title, unreadable
+from bookwheel.records import Audience
 from bookwheel.service import records
-from bookwheel.terms import Audience, to_time
+from bookwheel.times import to_time
 
 router = router_for("catalog", tag="Titles and loans")
 

@@ -4,7 +4,7 @@ from datetime import date
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from bookwheel.terms import Audience, PickedBy, RowType, Source, Strategy
+from bookwheel.records import Audience, PickedBy, RowType, Source, Strategy
 
 
 class _Reply(BaseModel):

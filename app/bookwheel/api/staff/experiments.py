@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from bookwheel.api.routing import router_for, services
 from bookwheel.experiments import plot
-from bookwheel.experiments.arms import Arm, Design, Name
+from bookwheel.experiments.arms import Arm, ExperimentSpec, Name
 from bookwheel.experiments.results import Results
 from bookwheel.service import experiments
 
@@ -28,7 +28,7 @@ async def list_experiments(request: Request) -> experiments.Overview:
 
 
 @router.post("/staff/experiments", status_code=204)
-async def start_experiment(request: Request, design: Design) -> None:
+async def start_experiment(request: Request, design: ExperimentSpec) -> None:
     """Split patrons among the arms, of which the first is the control. One runs at a time."""
     await services(request).runtime.write(experiments.start, design)
 

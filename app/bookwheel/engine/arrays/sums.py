@@ -19,7 +19,7 @@ _ONES = np.empty(0, np.float32)
 """Stands for a strength of 1 throughout."""
 
 
-class Tally(NamedTuple):
+class SparseSums(NamedTuple):
     keys: Array
     sums: Array
     """A row for each key."""

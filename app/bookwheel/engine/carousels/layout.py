@@ -11,10 +11,10 @@ import numpy as np
 from bookwheel.engine.arrays import Array, first_of_each
 from bookwheel.engine.arrays.compiled import Bools, BoolTable, Int, Int64s, compiled
 from bookwheel.engine.carousels.rows import TOPICS, Row
-from bookwheel.engine.carousels.strategies import Occasion
+from bookwheel.engine.carousels.strategies import FillInputs
 from bookwheel.engine.index.catalog import Catalog
 from bookwheel.engine.presets import Preset
-from bookwheel.terms import RowType
+from bookwheel.records import RowType
 
 FREE = -1
 
@@ -30,7 +30,7 @@ _SEEN_AT_ONCE = 5
 
 
 def compose(
-    rows: list[Row], members: Array, titles: Array, occasion: Occasion
+    rows: list[Row], members: Array, titles: Array, occasion: FillInputs
 ) -> tuple[list[int], Array]:
     """The chosen rows in order, and for each title the place of the row that may show it."""
     preset = occasion.preset

@@ -7,25 +7,25 @@ import numpy as np
 
 from bookwheel.engine.arrays import NOTHING, Array, among, distinct
 from bookwheel.engine.carousels.layout import compose
-from bookwheel.engine.carousels.pool import Shortlist
+from bookwheel.engine.carousels.pool import CandidatePool
 from bookwheel.engine.carousels.rows import TOPICS, Row, propose, sensitivity, staff_lists
-from bookwheel.engine.carousels.strategies import Occasion, Pick, Stock, fill
+from bookwheel.engine.carousels.strategies import FillInputs, Pick, RowCandidates, fill
 from bookwheel.engine.index.catalog import ADULT, AUDIENCES, CHILD, TEEN, UNKNOWN
 from bookwheel.engine.pipeline import Visit
 from bookwheel.engine.rules.sensitive import Sensitivity
 from bookwheel.presentation.phrases import NEUTRAL_HEADINGS
-from bookwheel.terms import Strategy
+from bookwheel.records import Strategy
 
 
-class Shelf(NamedTuple):
+class PlannedRow(NamedTuple):
     """A row with the titles that it may show."""
 
     row: Row
-    stock: Stock
+    stock: RowCandidates
     neutral: str = ""
     """The phrase that heads the row, if it may not name its topic, author or title."""
 
-    def fill(self, strategy: Strategy, occasion: Occasion) -> list[Pick]:
+    def fill(self, strategy: Strategy, occasion: FillInputs) -> list[Pick]:
         """Staff's lists and next volumes leave a strategy nothing to choose."""
         fixed = self.row.type in ("list", "series")
         pool = None if self.row.type in TOPICS else occasion.preset.close_pool
@@ -37,7 +37,7 @@ class Shelf(NamedTuple):
         ]
 
 
-def plan_page(visit: Visit) -> list[Shelf]:
+def plan_page(visit: Visit) -> list[PlannedRow]:
     planner = _Planner(visit, propose(visit))
     if not visit.preset.rows:
         return _headed(visit, planner.keep_all())
@@ -45,18 +45,18 @@ def plan_page(visit: Visit) -> list[Shelf]:
     return _headed(visit, planner.share_out() or _Planner(visit, [Row("top_picks")]).share_out())
 
 
-def plan_row(visit: Visit, row: Row, page: list[Shelf]) -> Shelf | None:
+def plan_row(visit: Visit, row: Row, page: list[PlannedRow]) -> PlannedRow | None:
     """A row that was listed earlier and is no longer on the page, if it may still be shown."""
     if not _still_offered(visit, row):
         return None
     shelves = _Planner(visit, [row]).keep_all(min_length=1)
-    stock = shelves[0].stock if shelves else Stock(NOTHING, NOTHING)
+    stock = shelves[0].stock if shelves else RowCandidates(NOTHING, NOTHING)
     if visit.preset.rows:
         elsewhere = distinct(np.concatenate([NOTHING, *(s.stock.collection for s in page)]))
-        spare = Stock(*(titles[~among(titles, elsewhere)] for titles in stock))
+        spare = RowCandidates(*(titles[~among(titles, elsewhere)] for titles in stock))
         if len(spare.collection) >= visit.preset.min_row_length:
             stock = spare
-    return next(iter(_headed(visit, [Shelf(row, stock)], beside=page)), None)
+    return next(iter(_headed(visit, [PlannedRow(row, stock)], beside=page)), None)
 
 
 def _still_offered(visit: Visit, row: Row) -> bool:
@@ -69,9 +69,11 @@ def _still_offered(visit: Visit, row: Row) -> bool:
     return sensitivity(visit, row) < Sensitivity.SENSITIVE
 
 
-def _headed(visit: Visit, shelves: list[Shelf], beside: Sequence[Shelf] = ()) -> list[Shelf]:
+def _headed(
+    visit: Visit, shelves: list[PlannedRow], beside: Sequence[PlannedRow] = ()
+) -> list[PlannedRow]:
     """With a neutral heading for each row that needs one. If those run out, the row goes."""
-    headed: list[Shelf] = []
+    headed: list[PlannedRow] = []
     for shelf in shelves:
         if sensitivity(visit, shelf.row) is Sensitivity.HARMLESS:
             headed.append(shelf)
@@ -86,7 +88,7 @@ def _headed(visit: Visit, shelves: list[Shelf], beside: Sequence[Shelf] = ()) ->
 class _Planner:
     def __init__(self, visit: Visit, rows: list[Row]) -> None:
         self.visit, self.preset = visit, visit.preset
-        self.shortlist = Shortlist(visit, rows)
+        self.shortlist = CandidatePool(visit, rows)
         self.titles = self.shortlist.titles
         self.rows, self.members = self._by_audience(rows, self.shortlist.members)
 
@@ -105,26 +107,28 @@ class _Planner:
         fits = (audience == code[:, None]) | (code[:, None] == UNKNOWN)
         return [row for _, row, _ in split], members[origin] & fits
 
-    def keep_all(self, min_length: int | None = None) -> list[Shelf]:
+    def keep_all(self, min_length: int | None = None) -> list[PlannedRow]:
         """Every row that has something to show. Rows may repeat each other's titles."""
         enough = self.members.sum(axis=1) >= (min_length or self.preset.min_row_length)
         return [self._shelf(index, self.members[index]) for index in enough.nonzero()[0]]
 
-    def share_out(self) -> list[Shelf]:
+    def share_out(self) -> list[PlannedRow]:
         """The rows that add most, with no title in two of them."""
         chosen, owner = compose(self.rows, self.members, self.titles, self.visit.occasion)
         return [self._shelf(index, owner == place) for place, index in enumerate(chosen)]
 
-    def _shelf(self, index: int, members: Array) -> Shelf:
+    def _shelf(self, index: int, members: Array) -> PlannedRow:
         row, catalog = self.rows[index], self.visit.library.catalog
         if row.type == "list":
             listed = self.shortlist.lists[row.name]
-            return Shelf(row, Stock(NOTHING, listed[among(listed, np.sort(self.titles[members]))]))
+            return PlannedRow(
+                row, RowCandidates(NOTHING, listed[among(listed, np.sort(self.titles[members]))])
+            )
         titles = self.titles[members]
         predicted = titles[: np.count_nonzero(members[: self.shortlist.predicted])]
         if self.preset.collection_order == "seeded":
             titles = titles[catalog.shuffle[titles].argsort(kind="stable")]
-        return Shelf(row, Stock(predicted[: self._reach], self._within_reach(titles)))
+        return PlannedRow(row, RowCandidates(predicted[: self._reach], self._within_reach(titles)))
 
     @property
     def _reach(self) -> int:

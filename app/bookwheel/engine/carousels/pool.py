@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from bookwheel.engine.arrays import NOTHING, Array, among, distinct, first_of_each
-from bookwheel.engine.arrays.sums import Tally
+from bookwheel.engine.arrays.sums import SparseSums
 from bookwheel.engine.carousels.rows import Row, discreet
 from bookwheel.engine.index.catalog import CHILD, Kind
 from bookwheel.engine.pipeline import Visit
 from bookwheel.engine.ranking.similar import CLEARLY_ALIKE, like
-from bookwheel.terms import day_number
+from bookwheel.times import day_number
 
 _DEPTHS = (40, 400, 4_000, 40_000)
 """How far down a row's works to look. A strict gate, such as a small branch, sends us deeper."""
@@ -29,7 +29,7 @@ class _Criteria(NamedTuple):
     needed: int = 1
 
 
-class Shortlist:
+class CandidatePool:
     def __init__(self, visit: Visit, rows: list[Row]) -> None:
         self._visit = visit
         catalog, predicted = visit.library.catalog, visit.carousel_predictions
@@ -79,19 +79,19 @@ class Shortlist:
         """A row's most read, newest, least read and most varied works, and whether it has more."""
         if not criteria.features:
             return criteria.works[:depth], len(criteria.works) > (depth or np.inf)
-        catalog, circulation = self._visit.library.catalog, self._visit.circulation
+        catalog, popularity = self._visit.library.catalog, self._visit.popularity
         features = criteria.features
         if criteria.needed > 1:
             features = (max(features, key=catalog.rarity.__getitem__),)
         parts, more = [], False
         for feature in features:
-            works = circulation.popular_with[feature]
+            works = popularity.popular_with[feature]
             if depth is None or len(works) <= depth:
                 parts.append(works)
             else:
                 few = depth // 6
                 parts += [works[:depth], catalog.newest_with[feature][:few], works[-few:]]
-                parts.append(circulation.varied_with[feature][:depth])
+                parts.append(popularity.varied_with[feature][:depth])
                 more = True
         return np.concatenate(parts), more
 
@@ -102,7 +102,7 @@ class Shortlist:
         for index, each in enumerate(criteria):
             for feature in each.features:
                 asked[features.index(feature), index] = 1
-        matches = Tally(np.array(features), asked).over(catalog.features, self.titles).T
+        matches = SparseSums(np.array(features), asked).over(catalog.features, self.titles).T
 
         works = catalog.work[self.titles]
         members = np.zeros((len(rows), len(works)), bool)

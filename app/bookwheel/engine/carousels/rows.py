@@ -10,10 +10,10 @@ import numpy as np
 
 from bookwheel.engine.arrays import Array
 from bookwheel.engine.index.catalog import Kind
-from bookwheel.engine.index.popularity import CROWD
+from bookwheel.engine.index.popularity import MIN_PATRONS
 from bookwheel.engine.pipeline import Visit
 from bookwheel.engine.rules.sensitive import Sensitivity
-from bookwheel.terms import Audience, RowType, Source
+from bookwheel.records import Audience, RowType, Source
 
 TOPICS: tuple[RowType, ...] = ("genre", "subject")
 
@@ -134,10 +134,10 @@ def _seeds(visit: Visit) -> list[tuple[Source, Iterable[tuple[int, int]]]]:
         ]
         recent = [(work, 1) for work in discreet(visit, visit.taste.works, preset.seed_loans)]
     else:
-        shared = model.first_choice_counts >= (CROWD if preset.guarded else 1)
+        shared = model.first_choice_counts >= (MIN_PATRONS if preset.guarded else 1)
         works = visit.library.catalog.works_of(model.first_choices[shared])
         top = list(zip(works.tolist(), model.first_choice_counts[shared].tolist(), strict=True))
-        recent = [(work, 1) for work in visit.circulation.latest.tolist()]
+        recent = [(work, 1) for work in visit.popularity.latest.tolist()]
     seeds: list[tuple[Source, Iterable[tuple[int, int]]]] = [
         ("predictions", top),
         ("loans", recent),

@@ -9,9 +9,10 @@ import numpy as np
 from bookwheel.engine.arrays import Array
 from bookwheel.engine.carousels.similarity import bis
 from bookwheel.engine.index.catalog import Catalog
-from bookwheel.engine.index.popularity import Circulation
+from bookwheel.engine.index.popularity import Popularity
 from bookwheel.engine.presets import Preset
-from bookwheel.terms import PickedBy, Strategy, day_number
+from bookwheel.records import PickedBy, Strategy
+from bookwheel.times import day_number
 
 _SEASON_DAYS = 91
 
@@ -30,7 +31,7 @@ class Pick(NamedTuple):
     picked_by: PickedBy
 
 
-class Stock(NamedTuple):
+class RowCandidates(NamedTuple):
     """What one row may show."""
 
     predicted: Array
@@ -39,11 +40,11 @@ class Stock(NamedTuple):
     """In the preset's order. It holds the predicted titles too."""
 
 
-class Occasion(NamedTuple):
+class FillInputs(NamedTuple):
     """What a strategy needs to know besides the row."""
 
     catalog: Catalog
-    circulation: Circulation
+    popularity: Popularity
     preset: Preset
     today: date
     history: Array
@@ -62,7 +63,7 @@ class Occasion(NamedTuple):
         cutoff = day_number(self.today) - self.preset.dormant_days
         if self.preset.guarded:  # or trying one day after another would find that of a loan
             cutoff -= cutoff % _SEASON_DAYS
-        return (self.circulation.last_loan[self.catalog.work[titles]] < cutoff).nonzero()[0]
+        return (self.popularity.last_loan[self.catalog.work[titles]] < cutoff).nonzero()[0]
 
     def familiar(self, titles: list[int]) -> list[int]:
         """Without other media than the patron's, or an odd record would be everyone's surprise."""
@@ -84,7 +85,7 @@ class Occasion(NamedTuple):
 
 
 def fill(
-    stock: Stock, strategy: Strategy, occasion: Occasion, pool: int | None = None
+    stock: RowCandidates, strategy: Strategy, occasion: FillInputs, pool: int | None = None
 ) -> list[Pick]:
     """The whole row. The strategy shapes its first page; the rest of the stock follows.
 
@@ -124,7 +125,7 @@ class _Picker:
     """Takes titles from `rest`, one strategy after another. Titles go by their index in it."""
 
     def __init__(
-        self, lead: list[int], rest: list[int], occasion: Occasion, pool: int | None
+        self, lead: list[int], rest: list[int], occasion: FillInputs, pool: int | None
     ) -> None:
         self.occasion, self.pool = occasion, pool
         self.lead = np.array(lead, np.int32)

@@ -13,7 +13,7 @@ import orjson
 
 from bookwheel.engine.arrays import Array, Ragged, Texts, known
 from bookwheel.engine.index.text import fold
-from bookwheel.terms import Audience
+from bookwheel.records import Audience
 
 AUDIENCES: tuple[Audience | None, ...] = (None, "child", "teen", "adult")
 UNKNOWN, CHILD, TEEN, ADULT = range(4)

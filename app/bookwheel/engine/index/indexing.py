@@ -23,7 +23,8 @@ from bookwheel.engine.index.catalog import (
 )
 from bookwheel.engine.index.text import fold, words
 from bookwheel.engine.index.works import work_key
-from bookwheel.terms import Holding, Title, day_number
+from bookwheel.records import Holding, Title
+from bookwheel.times import day_number
 
 _NO_TITLE = Title(id="", title="", hidden=True)
 

@@ -9,9 +9,9 @@ import numpy as np
 from bookwheel.engine.arrays import Array, Ragged, distinct, first_of_each
 from bookwheel.engine.index.catalog import NEVER, Catalog
 from bookwheel.engine.index.indexing import works_by_feature
-from bookwheel.terms import DAY, UNDATED, day_number, day_of, midnight
+from bookwheel.times import DAY, UNDATED, day_number, day_of, midnight
 
-CROWD = 5
+MIN_PATRONS = 5
 """How many different patrons must stand behind a figure before the public sees its effect."""
 
 _LATELY_DAYS = 90
@@ -59,7 +59,7 @@ class Loans:
 
 
 @dataclass(frozen=True)
-class Circulation:
+class Popularity:
     """Figures by title number. Nothing here says who borrowed."""
 
     readers: Array
@@ -83,12 +83,12 @@ class Circulation:
 
 
 @dataclass(frozen=True)
-class Collection:
+class Index:
     """A catalog with its circulation, exact and as far as a crowd stands behind it."""
 
     catalog: Catalog
-    circulation: Circulation
-    public: Circulation
+    popularity: Popularity
+    public: Popularity
 
     @classmethod
     def of(cls, catalog: Catalog, loans: Loans, zone: tzinfo = UTC) -> Self:
@@ -105,7 +105,7 @@ class Collection:
         latest = catalog.works_of(loans.title[::-1][:_LATEST_LOANS])
         by_work = Ragged.group(read.title[::-1], _days(read.at, zone)[::-1], size)
 
-        def seen_through(crowd: int) -> Circulation:
+        def seen_through(crowd: int) -> Popularity:
             counts = [
                 (c * (c >= crowd)).astype(np.int32) for c in (readers, lately, edition_readers)
             ]
@@ -114,7 +114,7 @@ class Collection:
             last_loan[enough] = by_work.values[by_work.offsets[enough] + crowd - 1]
             return _ranked(catalog, counts, last_loan, latest[latest > 0] if crowd == 1 else None)
 
-        return cls(catalog, seen_through(1), seen_through(CROWD))
+        return cls(catalog, seen_through(1), seen_through(MIN_PATRONS))
 
 
 def _days(times: Array, zone: tzinfo) -> Array:
@@ -136,7 +136,7 @@ def _lately(times: Array) -> slice:
 
 def _ranked(
     catalog: Catalog, counts: list[Array], last_loan: Array, latest: Array | None
-) -> Circulation:
+) -> Popularity:
     readers, lately, edition_readers = counts
     works = distinct(catalog.work[catalog.showable])
     order = (catalog.shuffle[works], -catalog.added[works], -(readers + lately)[works])
@@ -144,7 +144,7 @@ def _ranked(
     trending = popular[lately[popular] > 0]
     trending = trending[(-lately[trending]).argsort(kind="stable")]
     varied = popular[first_of_each(catalog.profile[popular])]
-    return Circulation(
+    return Popularity(
         readers=readers,
         readers_lately=lately,
         edition_readers=edition_readers,

@@ -3,7 +3,7 @@
 import re
 
 from bookwheel.engine.index.text import fold, words
-from bookwheel.terms import Title
+from bookwheel.records import Title
 
 _READING = (None, "book", "large print", "ebook", "audiobook", "eaudiobook", "braille")
 _NOBODY = {"anonymous", "anon", "anonyme", "unknown", "inconnu", "various", "divers", "collectif"}

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from bookwheel.engine.arrays import NOTHING, Array, Ragged, known
-from bookwheel.engine.arrays.sums import Tally
+from bookwheel.engine.arrays.sums import SparseSums
 
 MIN_READERS = 2
 """A vector or a pair with just one patron behind it would record that patron's reading."""
@@ -18,9 +18,9 @@ class Neighbors:
     works: Ragged = field(default_factory=lambda: Ragged(np.zeros(2, np.int64), NOTHING))
     strength: Array = field(default_factory=lambda: np.empty(0, np.float32))
 
-    def tally(self, works: Array, amounts: Array) -> Tally:
+    def tally(self, works: Array, amounts: Array) -> SparseSums:
         """As `Tally.of`. Works that are newer than the model have no neighbors."""
-        return Tally.of(self.works, known(works, len(self.works)), amounts, self.strength)
+        return SparseSums.of(self.works, known(works, len(self.works)), amounts, self.strength)
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,9 @@
 import numpy as np
 
 from bookwheel.engine.arrays import Array, among, best, distinct, first_of_each, unit
-from bookwheel.engine.arrays.sums import Tally
+from bookwheel.engine.arrays.sums import SparseSums
 from bookwheel.engine.index.catalog import Catalog, Kind
-from bookwheel.engine.index.popularity import Circulation
+from bookwheel.engine.index.popularity import Popularity
 from bookwheel.engine.ranking.model import Model
 from bookwheel.engine.ranking.series import ReadingOrder
 
@@ -43,11 +43,11 @@ def weight_vector(weights: dict[str, float]) -> Array:
     return np.array([weights.get(name, 0) for name in SIGNALS], np.float32)
 
 
-class Taste:
+class Profile:
     def __init__(
-        self, catalog: Catalog, circulation: Circulation, model: Model, loans: Array
+        self, catalog: Catalog, popularity: Popularity, model: Model, loans: Array
     ) -> None:
-        self._catalog, self._circulation, self._model = catalog, circulation, model
+        self._catalog, self._popularity, self._model = catalog, popularity, model
         works = catalog.works_of(loans)[::-1]
         works = works[first_of_each(works)]
         self.works: Array = works[works > 0]
@@ -57,7 +57,7 @@ class Taste:
         history = self.works[:_MEMORY]
         shares = _SHARES[: len(history)] / _SHARES[: len(history)].sum(axis=0)
         self._vectors = unit(shares.T @ model.vectors_of(history) @ model.fold_in)
-        self._features = Tally.of(catalog.features, history, shares)
+        self._features = SparseSums.of(catalog.features, history, shares)
         self._linear, self._together, self._after = (
             neighbors.tally(history, shares)
             for neighbors in (model.linear, model.together, model.after)
@@ -73,20 +73,20 @@ class Taste:
 
     def candidates(self, count: int) -> Array:
         """Unread works that some signal speaks for: at least `count`, if there are so many."""
-        catalog, circulation, model = self._catalog, self._circulation, self._model
+        catalog, popularity, model = self._catalog, self._popularity, self._model
         telling = self._features.strongest(40, catalog.rarity[self._features.keys] ** 2)
         by_graph = model.head_vectors @ self._vectors[:2].mean(axis=0) + model.head_bias
         found = [
             model.head[best(by_graph, 200 + len(self.works))],
             self._together.strongest(100),
             self._after.strongest(50),
-            circulation.popular_with.gather(telling, limit=20)[1],
+            popularity.popular_with.gather(telling, limit=20)[1],
             self.reading_order.next_volumes,
-            circulation.trending[:20],
+            popularity.trending[:20],
         ]
         works = self._unread(found)
         if len(works) < count:
-            works = self._unread([works, circulation.popular[: count + len(self.works)]])
+            works = self._unread([works, popularity.popular[: count + len(self.works)]])
         return works
 
     def score(self, works: Array) -> Array:
@@ -95,10 +95,10 @@ class Taste:
 
     def signals(self, works: Array) -> Array:
         """One row for each work, one column for each of `SIGNALS`."""
-        catalog, circulation = self._catalog, self._circulation
-        readers, years = circulation.readers.take(works), catalog.first_published.take(works)
+        catalog, popularity = self._catalog, self._popularity
+        readers, years = popularity.readers.take(works), catalog.first_published.take(works)
         is_next = among(works, np.sort(self.reading_order.next_volumes))
-        age = np.maximum(circulation.newest_day - catalog.added.take(works).astype(np.float32), 0)
+        age = np.maximum(popularity.newest_day - catalog.added.take(works).astype(np.float32), 0)
         columns = (
             self._model.vectors_of(works) @ self._vectors.T,
             self._linear.at(works) / (self._linear.sums.T.copy().max(axis=1, initial=0) + 1e-6),
@@ -110,7 +110,7 @@ class Taste:
             is_next,
             (catalog.volume.take(works) > 1) & ~is_next,
             np.log1p(readers),
-            np.log1p(circulation.readers_lately.take(works)),
+            np.log1p(popularity.readers_lately.take(works)),
             readers == 0,
             _FRESH_DAYS / (_FRESH_DAYS + age),
         )
@@ -125,7 +125,7 @@ class Taste:
         by_kind[np.arange(len(features)), catalog.feature_kind[features]] = (
             shares * catalog.rarity[features, None]
         )
-        liked = Tally(features, by_kind.reshape(-1, len(Kind) * len(_SPANS)))
+        liked = SparseSums(features, by_kind.reshape(-1, len(Kind) * len(_SPANS)))
         whole = catalog.rarity_by_kind.take(works, axis=0).repeat(len(_SPANS), axis=1)
         shared: Array = np.sqrt(liked.over(catalog.features, works) / whole)
         return shared

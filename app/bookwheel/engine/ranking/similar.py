@@ -3,8 +3,8 @@
 import numpy as np
 
 from bookwheel.engine.arrays import Array, best, distinct
-from bookwheel.engine.arrays.sums import Tally
-from bookwheel.engine.index.popularity import Collection
+from bookwheel.engine.arrays.sums import SparseSums
+from bookwheel.engine.index.popularity import Index
 from bookwheel.engine.ranking.model import Model
 
 _WEIGHTS = np.array([0.6, 1.2, 0.8, 0.8, 0.3])
@@ -17,7 +17,7 @@ CLEARLY_ALIKE = 0.55
 """More than one shared genre, or a faint link through other readers, can give."""
 
 
-def like(collection: Collection, model: Model, work: int, depth: int, floor: float = 0) -> Array:
+def like(collection: Index, model: Model, work: int, depth: int, floor: float = 0) -> Array:
     """Most alike first. `depth` is how many works of each shared feature are considered."""
     catalog, public = collection.catalog, collection.public
     features = catalog.features[work]
@@ -27,7 +27,7 @@ def like(collection: Collection, model: Model, work: int, depth: int, floor: flo
     works = distinct(np.concatenate((catalog.works_of(together.keys), sharing)))
 
     worth = _WEIGHTS[kinds] * rarity / catalog.rarity_by_kind[work, kinds]
-    shared = Tally(features, worth[:, None]).over(catalog.features, works)[:, 0]
+    shared = SparseSums(features, worth[:, None]).over(catalog.features, works)[:, 0]
     # Best sellers share readers whatever they are about.
     scores = shared + together.at(works)[:, 0] * np.where(shared > 0, 1, _NOTHING_SHARED)
     scores += _POPULARITY * np.log1p(public.readers[works])

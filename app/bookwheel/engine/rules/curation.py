@@ -41,7 +41,7 @@ class _Entry(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
 
-class Event(_Entry):
+class SeasonalRow(_Entry):
     """A row that returns each year, for titles with any of its genres or subjects."""
 
     heading: Line
@@ -89,29 +89,31 @@ class StaffList(_Entry):
 
 
 CALENDAR = (
-    Event(heading="Love stories", start="02-01", end="02-14", genres=("Romance", "Love stories")),
-    Event(
+    SeasonalRow(
+        heading="Love stories", start="02-01", end="02-14", genres=("Romance", "Love stories")
+    ),
+    SeasonalRow(
         heading="Spring and Easter",
         feast="easter",
         start=-14,
         end=1,
         subjects=("Easter", "Spring", "Rabbits", "Gardens", "Gardening"),
     ),
-    Event(heading="Poetry month", start="04-01", end="04-30", genres=("Poetry",)),
-    Event(
+    SeasonalRow(heading="Poetry month", start="04-01", end="04-30", genres=("Poetry",)),
+    SeasonalRow(
         heading="Summer reading",
         start="06-21",
         end="08-15",
         subjects=("Summer", "Vacations", "Beaches", "Camping", "Islands"),
     ),
-    Event(
+    SeasonalRow(
         heading="Halloween",
         start="10-17",
         end="10-31",
         genres=("Horror", "Ghost stories"),
         subjects=("Halloween", "Ghosts", "Witches", "Vampires", "Monsters"),
     ),
-    Event(
+    SeasonalRow(
         heading="Winter holidays",
         start="12-01",
         end="01-01",
@@ -123,7 +125,7 @@ CALENDAR = (
 
 class Curation(_Entry):
     lists: tuple[StaffList, ...] = Field((), max_length=100)
-    events: tuple[Event, ...] = Field(CALENDAR, max_length=100)
+    events: tuple[SeasonalRow, ...] = Field(CALENDAR, max_length=100)
     blocked: tuple[Line, ...] = Field((), max_length=10_000)
     """Title ids. Blocking one edition blocks the work."""
     renamed: dict[Line, Line] = Field({}, max_length=5_000)

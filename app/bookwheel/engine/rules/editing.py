@@ -10,17 +10,17 @@ from typing import TypeVar
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from bookwheel.engine.index.text import fold
-from bookwheel.engine.rules.curation import Curation, Event, Line, StaffList
+from bookwheel.engine.rules.curation import Curation, Line, SeasonalRow, StaffList
 from bookwheel.errors import ConflictError, InvalidInputError, first_complaint
 
 T = TypeVar("T")
-Row = TypeVar("Row", StaffList, Event)
+Row = TypeVar("Row", StaffList, SeasonalRow)
 
 
 class Entries(Curation):
     """Part of a curation, so nothing is there by default."""
 
-    events: tuple[Event, ...] = Field((), max_length=100)
+    events: tuple[SeasonalRow, ...] = Field((), max_length=100)
     sensitive: tuple[Line, ...] = Field((), max_length=5_000)
 
 

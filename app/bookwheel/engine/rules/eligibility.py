@@ -7,9 +7,9 @@ import numpy as np
 from bookwheel.engine.arrays import NOTHING, Array, Texts, among, distinct, known
 from bookwheel.engine.arrays.compiled import Int, Int32s, Int64s, compiled
 from bookwheel.engine.index.catalog import ADULT, AUDIENCES, CHILD, TEEN, UNKNOWN, Catalog
-from bookwheel.engine.index.popularity import Circulation
+from bookwheel.engine.index.popularity import Popularity
 from bookwheel.engine.index.text import fold
-from bookwheel.terms import Audience
+from bookwheel.records import Audience
 
 _OLDER_SHARE = 0.2
 """Beyond one stray loan, how much of a young reader's borrowing may be for older readers."""
@@ -20,7 +20,7 @@ _EVERYWHERE = ("ebook", "eaudiobook")
 """Mediums without copies, which every branch offers."""
 
 
-class Wishes(NamedTuple):
+class Filters(NamedTuple):
     """What the caller states. Anything left out follows from the loans."""
 
     audience: Audience | None = None
@@ -29,7 +29,7 @@ class Wishes(NamedTuple):
     branch: str | None = None
 
 
-class Reader(NamedTuple):
+class PatronHistory(NamedTuple):
     """A patron as the engine sees them, in title numbers. A visitor has no loans."""
 
     loans: Array = NOTHING
@@ -41,31 +41,31 @@ class Reader(NamedTuple):
     """Whether the loans differ from those that the predictions came from."""
 
 
-class Gate:
+class Eligibility:
     def __init__(
         self,
         catalog: Catalog,
-        circulation: Circulation,
+        popularity: Popularity,
         withheld: Array,
-        reader: Reader,
-        wishes: Wishes,
+        reader: PatronHistory,
+        filters: Filters,
         *,
         guarded: bool,
     ) -> None:
         """Without `guarded`, only a stated audience or language limits what is shown."""
-        self._catalog, self._circulation, self._withheld = catalog, circulation, withheld
+        self._catalog, self._popularity, self._withheld = catalog, popularity, withheld
         read = _titles_read(catalog, reader.loans)
         self._seen = distinct(catalog.works_of(np.concatenate((read, reader.dismissed))))
         self._usual_medium = int(np.bincount(catalog.medium[read], minlength=1).argmax())
 
         judged = read if guarded else NOTHING
-        self.audiences = _audiences(catalog, judged, wishes.audience)
+        self.audiences = _audiences(catalog, judged, filters.audience)
         """Whether each audience code may be shown."""
-        self._languages = _languages(catalog, judged, wishes.languages)
-        self._mediums = _flags(catalog.mediums, (wishes.medium,)) if wishes.medium else None
+        self._languages = _languages(catalog, judged, filters.languages)
+        self._mediums = _flags(catalog.mediums, (filters.medium,)) if filters.medium else None
         self._held = None
-        if wishes.branch:
-            self._held = catalog.held[catalog.branches.find(fold(wishes.branch).encode()) or 0]
+        if filters.branch:
+            self._held = catalog.held[catalog.branches.find(fold(filters.branch).encode()) or 0]
             self._everywhere = _flags(catalog.mediums, _EVERYWHERE)
 
     def editions(self, works: Array) -> Array:
@@ -73,7 +73,7 @@ class Gate:
         catalog = self._catalog
         owner, titles = catalog.editions.gather(works)
         allowed = self._allows(titles) & ~among(works, self._seen).take(owner)
-        readers = self._circulation.edition_readers
+        readers = self._popularity.edition_readers
         return _likeliest(
             len(works), owner[allowed], titles[allowed], catalog.medium, self._usual_medium, readers
         )

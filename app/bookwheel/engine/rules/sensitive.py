@@ -24,7 +24,7 @@ class Sensitivity(IntEnum):
     """Gives rise to no row."""
 
 
-class Discretion:
+class SensitiveTopics:
     """Judges titles, genres, subjects and authors, by the shipped lists and by staff's."""
 
     def __init__(self, catalog: Catalog, sensitive: Iterable[str], allowed: Iterable[str]) -> None:

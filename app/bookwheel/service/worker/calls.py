@@ -43,11 +43,11 @@ class Lane:
         raise UnavailableError("The database is busy. Try again shortly.")
 
     async def _watched(self, call: Callable[[], T]) -> T:
-        await self._reads.standing(None)
+        await self._reads.patron_state(None)
         task = asyncio.create_task(in_thread(call))
         try:
             while not (await asyncio.wait([task], timeout=_PULSE_SECONDS))[0]:
-                await self._reads.standing(None)
+                await self._reads.patron_state(None)
             return task.result()
         finally:
             task.cancel()

@@ -22,7 +22,7 @@ from bookwheel.store.db.database import Database
 from bookwheel.store.db.policy import PolicyUse
 from bookwheel.store.db.state import read_state
 from bookwheel.store.keys import Key, key_hash
-from bookwheel.store.patrons.reads import Reads, Standing
+from bookwheel.store.patrons.reads import PatronState, Reads
 from bookwheel.store.patrons.rights import enforce_retention
 
 _POLL_SECONDS = 1.0
@@ -47,24 +47,24 @@ class Runtime:
         self._flush = Job("flush", lambda: in_thread(database.flush_erased))
         self._retention = Job("retention", lambda: in_thread(enforce_retention, database))
 
-    async def standing(self, patron_key: bytes | None, *, probe: bool = False) -> Standing:
+    async def patron_state(self, patron_key: bytes | None, *, probe: bool = False) -> PatronState:
         """Look a patron up and, in the same round trip, notice any change to what is shared."""
-        standing = await self.reads.standing(patron_key, probe=probe)
-        await self._reload.ensure(lambda: self.snapshot.state.revision == standing.revision)
+        patron_state = await self.reads.patron_state(patron_key, probe=probe)
+        await self._reload.ensure(lambda: self.snapshot.state.revision == patron_state.revision)
         if len(self._arrays.collection.catalog) < QUICK_TO_INDEX:
             await self._index.ensure(lambda: self.snapshot.state.is_indexed)
         await self._fetch.ensure(lambda: self.snapshot.complete)
-        return standing
+        return patron_state
 
-    async def find_key(self, credential: str, standing: Standing | None) -> Key | None:
+    async def find_key(self, credential: str, patron_state: PatronState | None) -> Key | None:
         """The key, unless it has been revoked, even if our snapshot has fallen behind."""
         key = self.snapshot.keys.get(key_hash(self.secret, credential))
-        if key and standing and standing.revision != self.snapshot.state.revision:
+        if key and patron_state and patron_state.revision != self.snapshot.state.revision:
             return key if await self.reads.has_key(key.hash) else None
         return key
 
     async def check_ready(self) -> None:
-        await self.standing(None)
+        await self.patron_state(None)
         if self._reload.is_stuck:
             raise UnavailableError("This worker cannot pick up changes. See its log.")
 
@@ -73,7 +73,7 @@ class Runtime:
         while True:
             await asyncio.sleep(_POLL_SECONDS)
             try:
-                await self.standing(None, probe=True)
+                await self.patron_state(None, probe=True)
             except Exception as error:
                 log.warning("database out of reach", error=type(error).__name__)
                 continue

@@ -13,7 +13,7 @@ from sqlalchemy import Connection, case
 from bookwheel.engine.arrays import Array
 from bookwheel.engine.index.catalog import Catalog
 from bookwheel.engine.index.indexing import index_catalog
-from bookwheel.engine.index.popularity import Collection, Loans
+from bookwheel.engine.index.popularity import Index, Loans
 from bookwheel.errors import UnavailableError
 from bookwheel.gc_tuning import in_bulk
 from bookwheel.settings import Settings
@@ -22,9 +22,9 @@ from bookwheel.store.catalog.copies import read_holdings
 from bookwheel.store.catalog.titles import last_title_number, read_titles
 from bookwheel.store.db.connect import open_database
 from bookwheel.store.db.database import Database
-from bookwheel.store.db.state import State, announce, new_token, read_state
+from bookwheel.store.db.state import State, bump_revision, new_token, read_state
 from bookwheel.store.db.tables import state
-from bookwheel.terms import DAY, now
+from bookwheel.times import DAY, now
 
 QUICK_TO_INDEX = 20_000
 """Fewer titles take about a second."""
@@ -93,20 +93,20 @@ def _index_apart(settings: Settings) -> None:
         sys.exit(1)
 
 
-def index_collection(database: Database) -> tuple[Collection, Loans]:
+def index_collection(database: Database) -> tuple[Index, Loans]:
     with database.one_at_a_time("indexing"):
         return _index(database)
 
 
-def _index(database: Database) -> tuple[Collection, Loans]:
+def _index(database: Database) -> tuple[Index, Loans]:
     with database.read() as connection:
         before = read_state(connection)
         catalog, loans = read_catalog(connection), read_loans(database, connection)
-    collection, bundle = Collection.of(catalog, loans, database.policy.zone), new_token()
+    collection, bundle = Index.of(catalog, loans, database.policy.zone), new_token()
     with database.write() as connection:
         save_bundle(connection, bundle, collection)
         delete_bundles(connection, [before.indexed])
         # If the records changed meanwhile, `collection` keeps its newer value and we are stale.
         current = case((state.c.collection == before.collection, bundle), else_=state.c.collection)
-        announce(connection, indexed=bundle, indexed_at=now(), collection=current)
+        bump_revision(connection, indexed=bundle, indexed_at=now(), collection=current)
     return collection, loans

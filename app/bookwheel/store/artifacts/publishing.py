@@ -7,14 +7,14 @@ from sqlalchemy import Connection, delete, exists, insert, select, union
 from bookwheel.engine.arrays import Array
 from bookwheel.engine.ranking.model import Model
 from bookwheel.errors import ConflictError
-from bookwheel.experiments.arms import Trials
+from bookwheel.experiments.arms import Experiments
 from bookwheel.store.artifacts.registry import LIVE, Published, Serving, point
 from bookwheel.store.artifacts.storage import delete_bundles, save_bundle
 from bookwheel.store.db.database import Database
-from bookwheel.store.db.state import announce
+from bookwheel.store.db.state import bump_revision
 from bookwheel.store.db.tables import models, patrons, predictions, slots
 from bookwheel.store.patrons.accounts import Patron
-from bookwheel.terms import DAY, now
+from bookwheel.times import DAY, now
 
 _STANDBY_DAYS = 30
 
@@ -57,17 +57,17 @@ def publish(
             live = entry.name == current.slots[LIVE].name and not standby
         for slot in (entry.name, LIVE) if live else (entry.name,):
             point(database, connection, slot, entry.id)
-        _prune(connection, current.trials)
-        announce(connection)
+        _prune(connection, current.experiments)
+        bump_revision(connection)
 
 
-def _prune(connection: Connection, trials: Trials) -> None:
+def _prune(connection: Connection, experiments: Experiments) -> None:
     """Keep each slot's model, and those that a rollback would return to.
 
     A model that nothing uses or retrains would carry the influence of erased loans for good.
     """
-    serving = [LIVE, *trials.models_in_arms]
-    in_use = [LIVE, *trials.models_in_use]
+    serving = [LIVE, *experiments.models_in_arms]
+    in_use = [LIVE, *experiments.models_in_use]
     old = select(models.c.id).where(models.c.trained_at < now() - _STANDBY_DAYS * DAY)
     connection.execute(delete(slots).where(slots.c.model.in_(old), slots.c.name.not_in(in_use)))
     previous = select(slots.c.previous).where(

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple, Self
 from sqlalchemy import Connection, select, update
 
 from bookwheel.errors import ConflictError
-from bookwheel.experiments.arms import Trials
+from bookwheel.experiments.arms import Experiments
 from bookwheel.store.db.database import Database
 from bookwheel.store.db.documents import read_document
-from bookwheel.store.db.state import announce
+from bookwheel.store.db.state import bump_revision
 from bookwheel.store.db.tables import models, slots
 
 LIVE = "live"
@@ -25,15 +25,15 @@ class Serving(NamedTuple):
     """What decides which model a patron gets."""
 
     slots: dict[str, Published]
-    trials: Trials
+    experiments: Experiments
 
     @classmethod
     def read(cls, connection: Connection) -> Self:
-        return cls(read_slots(connection), read_trials(connection))
+        return cls(read_registry(connection), read_experiments(connection))
 
     def was_chosen_since(self, before: "Serving") -> bool:
         """Adopting the model that is live already changes no slot."""
-        adopted = self.trials.adopted is not None and self.trials != before.trials
+        adopted = self.experiments.adopted is not None and self.experiments != before.experiments
         return adopted or self.slots.get(LIVE) != before.slots.get(LIVE)
 
 
@@ -43,7 +43,7 @@ class Rollback(NamedTuple):
     """The models of a running experiment, and whether each had an earlier one."""
 
 
-def read_slots(connection: Connection) -> dict[str, Published]:
+def read_registry(connection: Connection) -> dict[str, Published]:
     query = select(slots.c.name, models).join(models, models.c.id == slots.c.model)
     return {slot: Published(*model) for slot, *model in connection.execute(query)}
 
@@ -60,15 +60,15 @@ def point(database: Database, connection: Connection, slot: str, model: str) -> 
     )
 
 
-def read_trials(connection: Connection) -> Trials:
-    return read_document(connection, "trials", Trials)
+def read_experiments(connection: Connection) -> Experiments:
+    return read_document(connection, "trials", Experiments)
 
 
 def roll_back(database: Database) -> Rollback:
     """Swap the live model, and those of a running experiment's arms, with the ones before."""
     with database.write() as connection:
         database.lock(connection, "slots")
-        in_arms = read_trials(connection).models_in_arms
+        in_arms = read_experiments(connection).models_in_arms
         kept = select(slots).where(slots.c.previous.in_(select(models.c.id)))
         pairs = {name: (model, previous) for name, model, previous in connection.execute(kept)}
         if LIVE not in pairs:
@@ -83,6 +83,6 @@ def roll_back(database: Database) -> Rollback:
         swapped = like_live | (pairs.keys() & in_arms)
         swap = update(slots).where(slots.c.name.in_(swapped))
         connection.execute(swap.values(model=slots.c.previous, previous=slots.c.model))
-        announce(connection)
-        serving = read_slots(connection)
+        bump_revision(connection)
+        serving = read_registry(connection)
         return Rollback(serving[LIVE], [(serving[name], name in swapped) for name in in_arms])

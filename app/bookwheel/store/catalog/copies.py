@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, delete, func, select, update
 
+from bookwheel.records import Audience, Holding
 from bookwheel.store.db.database import Database, batches
 from bookwheel.store.db.merging import merge_rows
 from bookwheel.store.db.tables import copies, titles
-from bookwheel.terms import Audience, Holding
 
 _LENT = (copies.c.lendable & copies.c.listed).label("lendable")
 

@@ -7,10 +7,11 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Select, and_, case, func, select, true, update
 
 from bookwheel.engine.index.works import work_key
+from bookwheel.records import Title
 from bookwheel.store.db.database import Database, batches
 from bookwheel.store.db.merging import Row, Spared, merge_rows
 from bookwheel.store.db.tables import copies, titles
-from bookwheel.terms import DAY, Title, now
+from bookwheel.times import DAY, now
 
 EXPORT_DELAY = DAY
 """How much older than its file an export may be, since it takes time to make and to copy."""

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from sqlalchemy import Connection, select
 
 from bookwheel.store.db.database import Database
-from bookwheel.store.db.state import announce
+from bookwheel.store.db.state import bump_revision
 from bookwheel.store.db.tables import documents
 
 Document = TypeVar("Document", bound=BaseModel)
@@ -31,5 +31,5 @@ def change_document(
     body = changed.model_dump(mode="json", exclude_defaults=True)
     insert = database.upsert(documents).values(name=name, body=body)
     connection.execute(insert.on_conflict_do_update(index_elements=["name"], set_={"body": body}))
-    announce(connection)
+    bump_revision(connection)
     return changed

@@ -10,7 +10,7 @@ from bookwheel.policy import POLICY_SETTINGS, Policy, machine_zone, stated_zone
 from bookwheel.store.db.database import Database
 from bookwheel.store.db.documents import change_document, read_document
 from bookwheel.store.db.tables import loans, patrons
-from bookwheel.terms import now
+from bookwheel.times import now
 
 PolicyUse = Literal["keep", "try", "ignore"]
 """What becomes of a process's own policy settings: stored for all, obeyed by it alone, or not."""

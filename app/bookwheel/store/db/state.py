@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection, select, update
 
 from bookwheel.store.db.tables import state
-from bookwheel.terms import now
+from bookwheel.times import now
 
 
 class State(NamedTuple):
@@ -30,11 +30,11 @@ def read_state(connection: Connection) -> State:
     return State(*connection.execute(select(*state.c[State._fields])).one())
 
 
-def announce(connection: Connection, **values: object) -> None:
+def bump_revision(connection: Connection, **values: object) -> None:
     """Make workers reload. Call it last: the row stays locked until the commit."""
     connection.execute(update(state).values(revision=new_token(), **values))
 
 
 def announce_records(connection: Connection) -> None:
     """Titles, copies or many loans have changed, so the collection must be indexed again."""
-    announce(connection, collection=new_token(), imported_at=now())
+    bump_revision(connection, collection=new_token(), imported_at=now())

@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Connection, Subquery, case, func, select
 
 from bookwheel.experiments.results import ArmTally
 from bookwheel.store.db.tables import events, loans, titles
-from bookwheel.terms import DAY, day_of
+from bookwheel.times import DAY, day_of
 
 CONVERSION_DAYS = 14
 

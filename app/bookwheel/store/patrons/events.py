@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from bookwheel.records import EventType
 from bookwheel.store.db.database import Database
 from bookwheel.store.db.tables import dismissals, events
 from bookwheel.store.patrons.accounts import kept_patrons, restamp
-from bookwheel.terms import EventType, day_number, day_of, now
+from bookwheel.times import day_number, day_of, now
 
 
 class Event(NamedTuple):

@@ -17,7 +17,7 @@ from bookwheel.store.catalog.titles import records_of_same_book
 from bookwheel.store.db.database import Database, batches
 from bookwheel.store.db.tables import forgotten, loans
 from bookwheel.store.patrons.rezoning import erased_until, readings
-from bookwheel.terms import UNDATED, day_of
+from bookwheel.times import UNDATED, day_of
 
 LoanKey = tuple[int, int, int]
 """Patron, title and time."""

@@ -33,9 +33,9 @@ from bookwheel.store.patrons.accounts import (
     kept_patrons,
 )
 from bookwheel.store.patrons.forgetting import LoanKey, Marks
-from bookwheel.store.patrons.replace import Mirror, find_missing, remove_loans, remove_missing
+from bookwheel.store.patrons.replace import Replacement, find_missing, remove_loans, remove_missing
 from bookwheel.store.patrons.rezoning import erased_until, find_misdated
-from bookwheel.terms import DAY, UNDATED, now
+from bookwheel.times import DAY, UNDATED, now
 
 NewLoan = tuple[str, int, int]
 """A `Loan`, or a plain tuple like it, of which a million are made a second sooner."""
@@ -63,7 +63,7 @@ def add_loans(
     new: Iterable[NewLoan],
     *,
     posted: bool = False,
-    mirror: Mirror | None = None,
+    replacement: Replacement | None = None,
 ) -> LoanCounts:
     """With a `mirror`, stored loans that are not among the new ones are removed."""
     intake = _Intake(database, connection, posted=posted)
@@ -75,7 +75,7 @@ def add_loans(
         if bulk and database.is_postgres:
             connection.exec_driver_sql("SET LOCAL work_mem = '128MB'")  # to sort in memory
         misdated = find_misdated(database.policy, connection, staged)
-        missing = mirror and find_missing(database, connection, staged, misdated, mirror)
+        missing = replacement and find_missing(database, connection, staged, misdated, replacement)
         stored = exists().where(*(key == staged.c[key.name] for key in loans.primary_key))
         connection.execute(delete(staged).where(stored))
         intake.drop_forgotten(staged)

@@ -11,14 +11,14 @@ from typing import Any, NamedTuple
 import numpy as np
 import psycopg
 
-from bookwheel.engine.rules.eligibility import Reader
+from bookwheel.engine.rules.eligibility import PatronHistory
 from bookwheel.errors import UnavailableError
 from bookwheel.store.db.database import Database, outages
 
 _DEADLINE_SECONDS = 2.0
 _CONNECTIONS = 8
 
-_STANDING = """
+_PATRON_STATE = """
     SELECT revision, number, stamp, consent FROM state LEFT JOIN patrons ON key = %s"""
 _READER = """
     SELECT 0 AS part, title, at, arrival, CAST(NULL AS text), CAST(NULL AS bytea)
@@ -28,7 +28,7 @@ _READER = """
     ORDER BY part, at, arrival"""
 
 
-class Standing(NamedTuple):
+class PatronState(NamedTuple):
     """The revision of everything shared and, if we know them, of one patron."""
 
     revision: str
@@ -43,19 +43,21 @@ class Reads:
         self._turn = asyncio.Semaphore(_CONNECTIONS)
         self._frozen = False
 
-    async def standing(self, patron_key: bytes | None, *, probe: bool = False) -> Standing:
+    async def patron_state(self, patron_key: bytes | None, *, probe: bool = False) -> PatronState:
         """Once the database has missed a deadline, only a `probe` waits for it again."""
-        return Standing(*(await self._fetch(_STANDING, (patron_key,), probe))[0])
+        return PatronState(*(await self._fetch(_PATRON_STATE, (patron_key,), probe))[0])
 
-    async def reader(self, standing: Standing, model: str | None) -> Reader:
-        rows = await self._fetch(_READER, (standing.number,) * 3 + (model,), probe=False)
+    async def reader(self, patron_state: PatronState, model: str | None) -> PatronHistory:
+        rows = await self._fetch(_READER, (patron_state.number,) * 3 + (model,), probe=False)
         loans, dismissed = (
             np.array([row[1] for row in rows if row[0] == part], np.int32) for part in (0, 1)
         )
         if not rows or rows[-1][0] != 2:
-            return Reader(loans, dismissed)
+            return PatronHistory(loans, dismissed)
         *_, stamp, works = rows[-1]
-        return Reader(loans, dismissed, np.frombuffer(works, "<i4"), stamp != standing.stamp)
+        return PatronHistory(
+            loans, dismissed, np.frombuffer(works, "<i4"), stamp != patron_state.stamp
+        )
 
     async def has_key(self, key_hash: bytes) -> bool:
         return bool(await self._fetch("SELECT 1 FROM keys WHERE hash = %s", (key_hash,), False))

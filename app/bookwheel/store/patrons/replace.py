@@ -21,7 +21,7 @@ from bookwheel.store.db.database import Database
 from bookwheel.store.db.tables import loan_keys, loans, patrons, predictions
 from bookwheel.store.patrons.accounts import find_patrons
 from bookwheel.store.patrons.rezoning import readings
-from bookwheel.terms import UNDATED
+from bookwheel.times import UNDATED
 
 _KEY = ("patron", "title", "at")
 _TRACES, _MISSING = loan_keys("traces"), loan_keys("missing_loans")
@@ -43,7 +43,7 @@ class Trace(NamedTuple):
     at: int | None = None
 
 
-class Mirror(NamedTuple):
+class Replacement(NamedTuple):
     saved_at: int
     """When the export's file was written."""
     traces: Collection[Trace]
@@ -57,12 +57,12 @@ def find_missing(
     connection: Connection,
     staged: Table,
     misdated: Table | None,
-    mirror: Mirror,
+    replacement: Replacement,
 ) -> Table | None:
     """The stored loans that no row stands for, but for those posted since the export was made."""
     # Copying a file renews its time, so its newest loan is the better witness.
     newest = connection.scalar(select(func.max(staged.c.at)).where(staged.c.at != UNDATED))
-    exported_at = min(mirror.saved_at, newest or mirror.saved_at) - EXPORT_DELAY
+    exported_at = min(replacement.saved_at, newest or replacement.saved_at) - EXPORT_DELAY
     posted_since = loans.c.posted & (loans.c.arrival > max(exported_at, 0) * 1_000)
     listed = select(*(staged.c[key.name] for key in loans.primary_key))
     missing = select(*loans.primary_key).where(~posted_since).except_(listed)
@@ -70,13 +70,13 @@ def find_missing(
     connection.execute(_MISSING.insert().from_select(_MISSING.c.keys(), missing))
     if misdated is not None:  # these are about to be stored under their right time
         connection.execute(delete(_MISSING).where(tuple_(*_MISSING.c).in_(select(misdated))))
-    spared = _spare_traced(database, connection, mirror.traces)
+    spared = _spare_traced(database, connection, replacement.traces)
     amount, total = (
         connection.scalar(select(func.count()).select_from(table)) or 0
         for table in (_MISSING, loans)
     )
     if amount or spared:
-        mirror.approve(Removal("loans", amount, total, spared))
+        replacement.approve(Removal("loans", amount, total, spared))
     if not amount:
         _MISSING.drop(connection)
         return None

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, Table, select, union
 
 from bookwheel.policy import Policy, zone_named
 from bookwheel.store.db.tables import loan_keys, loans
-from bookwheel.terms import UNDATED, to_datetime
+from bookwheel.times import UNDATED, to_datetime
 
 _MISDATED = loan_keys("misdated_loans")
 

@@ -23,7 +23,7 @@ from bookwheel.store.db.tables import (
 )
 from bookwheel.store.patrons.accounts import Patron, enroll, find_patrons
 from bookwheel.store.patrons.forgetting import Marks
-from bookwheel.terms import DAY, UNDATED, now, to_datetime
+from bookwheel.times import DAY, UNDATED, now, to_datetime
 
 _PERSONAL = (loans, predictions, events, dismissals)
 

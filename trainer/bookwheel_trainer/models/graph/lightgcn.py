@@ -75,10 +75,10 @@ def search(validation: Validation, progress: Progress) -> Trial:
             yield next(run), run
 
     best, run = max(heats(), key=lambda heat: heat[0].merit)
-    for done, trial in enumerate(run, len(_TEMPERATURES) + 1):
+    for done, analysis in enumerate(run, len(_TEMPERATURES) + 1):
         progress(step, done, total)
-        gain = trial.merit / (best.merit or 1) - 1
-        best = trial if gain > 0 else best
+        gain = analysis.merit / (best.merit or 1) - 1
+        best = analysis if gain > 0 else best
         if gain < _WORTHWHILE:
             break
     return best
