@@ -25,7 +25,7 @@ RUN pip install "$(echo /wheel/*.whl)[train]"
 COPY --from=wheel /source/deploy/train_daily.sh /usr/local/bin/
 RUN chmod 755 /usr/local/bin/train_daily.sh
 USER 10001
-RUN python -c "import bookwheel.engine.carousels.plan"
+RUN python -c "import bookwheel.engine.pipeline"
 HEALTHCHECK --interval=1m --timeout=20s CMD ["bookwheel", "status"]
 CMD ["train_daily.sh"]
 
@@ -34,7 +34,7 @@ FROM base AS serving
 COPY --from=wheel /wheel /wheel
 RUN pip install /wheel/*.whl
 USER 10001
-RUN python -c "import bookwheel.engine.carousels.plan"
+RUN python -c "import bookwheel.engine.pipeline"
 EXPOSE 8000
 HEALTHCHECK --interval=10s --timeout=5s --start-period=5m CMD ["python", "-c", \
     "import httpx; httpx.get('http://127.0.0.1:8000/readyz', trust_env=False).raise_for_status()"]

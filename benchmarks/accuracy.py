@@ -4,7 +4,6 @@ python -m benchmarks.accuracy --data FOLDER [shakespeare] [goodbooks] [movielens
 """
 
 import argparse
-from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
@@ -16,11 +15,11 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.common import print_table, verdict
 from benchmarks.splits import imported
-from bookwheel.engine.carousels.plan import plan_page, plan_row
-from bookwheel.engine.carousels.rows import TOPICS
 from bookwheel.engine.carousels.similarity import bis
+from bookwheel.engine.pipeline import plan_page, plan_row, top_titles
 from bookwheel.engine.presets import PRESETS
-from bookwheel.engine.ranking.profile import SIGNALS, weight_vector
+from bookwheel.engine.ranking.features import SIGNALS
+from bookwheel.engine.ranking.scorers import weight_vector
 from bookwheel.progress import silent
 from bookwheel_trainer.accuracy import hits_of, ndcg
 from bookwheel_trainer.evaluation.carousels import measure_carousels
@@ -54,10 +53,9 @@ def mean_ndcg(lists, wanted):
 
 
 def served_ndcg(case, served, preset=LIBRARY):
-    visits = served.visits(preset, case.held_out.patrons)
-    return mean_ndcg(
-        (case.data.catalog.work[visit.predictions(10)] for visit in visits), case.held_out.works
-    )
+    requests = (served.request(preset, patron) for patron in case.held_out.patrons.tolist())
+    tops = ([title for title, _ in top_titles(served.context, each, 10)] for each in requests)
+    return mean_ndcg((case.data.catalog.work[top] for top in tops), case.held_out.works)
 
 
 def peer_ndcg(make, data, patrons, wanted):
@@ -125,10 +123,12 @@ def pages(name, case, served):
 def refilled(case, served):
     """Median InternalSimilarity of our rows, filled the paper's way under our guards."""
     figures, papers_way = [], PAPER.model_copy(update={"guarded": True})
-    for visit in served.visits(LIBRARY, case.held_out.sample(300).patrons):
-        other = replace(visit, preset=papers_way)
-        for row in (shelf.row for shelf in plan_page(visit) if shelf.row.type in TOPICS):
-            picks = plan_row(other, row, []).fill("combined", other.occasion)[:15]
+    for patron in case.held_out.sample(300).patrons.tolist():
+        ours, other = (served.request(preset, patron) for preset in (LIBRARY, papers_way))
+        empty = plan_page(served.context, other)._replace(rows=[])
+        rows = (planned.row for planned in plan_page(served.context, ours).rows)
+        for row in (row for row in rows if row.type in ("genre", "subject")):
+            picks = empty.fill(plan_row(served.context, other, row, empty), "combined")[:15]
             titles = np.array([pick.title for pick in picks])
             figures.append(bis(case.data.catalog, titles, titles, PAPER.weights).mean())
     return np.median(figures)
@@ -148,7 +148,7 @@ def main(data_folder, names):
             }
             if name in LIST_TARGETS:
                 tables["nDCG@10"][name] = lists(name, case, served)
-            tables["What each signal adds"][name] = signals(case, served["blend"].library.model)
+            tables["What each signal adds"][name] = signals(case, served["blend"].context.model)
             if name in PAGE_TARGETS:
                 tables["The default page"][name] = pages(name, case, served)
     for heading, columns in tables.items():

@@ -10,7 +10,7 @@ from benchmarks.common import CACHE, movielens, write_bare_titles
 from benchmarks.libraries import load, simulated
 from bookwheel.engine.index.popularity import Index
 from bookwheel.settings import Settings
-from bookwheel.store.artifacts.index import read_catalog, read_loans
+from bookwheel.store.artifacts.indexing import read_catalog, read_loans
 from bookwheel.store.db.connect import open_database
 from bookwheel_trainer.dataset import Dataset
 from bookwheel_trainer.evaluation.loans import read_test

@@ -52,10 +52,15 @@ class TrainingError(BookwheelError):
     pass
 
 
+def near_miss(name: str, known: Collection[str]) -> str | None:
+    """The known name that an unknown one was probably meant to be."""
+    return next(iter(get_close_matches(name[:40].lower(), known, 1, 0.8)), None)
+
+
 def refuse_misspelled(names: Iterable[str], known: Collection[str]) -> None:
     """Ignoring `audiance` would drop a guard. Names like none of ours may be another program's."""
     for name in islice((name for name in names if name not in known), 30):
-        for meant in get_close_matches(name[:40].lower(), known, 1, 0.8):
+        if meant := near_miss(name, known):
             raise ValueError(f"a name is nearly `{meant}`; write just that")
 
 

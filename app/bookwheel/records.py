@@ -8,9 +8,6 @@ Strategy = Literal["original", "diversity", "serendipity", "novelty", "combined"
 PickedBy = Literal["prediction", "collection", "diversity", "serendipity", "novelty", "long_tail"]
 PresetName = Literal["library", "paper"]
 Role = Literal["catalog", "staff"]
-RowType = Literal[
-    "genre", "subject", "author", "event", "list", "top_picks", "series", "like", "new", "popular"
-]
 Source = Literal["predictions", "loans", "library"]
 EventType = Literal["impression", "click", "not_interested"]
 
@@ -37,16 +34,25 @@ class Title(NamedTuple):
     hidden: bool = False
 
 
+class KeyedTitle(NamedTuple):
+    """A title under its number, with the key that all editions of its work share."""
+
+    number: int
+    work_key: str
+    title: Title
+
+
 class Holding(NamedTuple):
     """What one branch holds of one title."""
 
     title: int
     branch: str | None
     lendable: bool
-    added: date | None
 
 
 class Loan(NamedTuple):
+    """A patron borrowed a title, at a Unix time."""
+
     user_id: str
     title: int
     at: int

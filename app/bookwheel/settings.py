@@ -3,7 +3,6 @@
 import os
 import re
 import tomllib
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -26,7 +25,7 @@ from pydantic_settings import (
 from pydantic_settings import SettingsError as UnreadableSettingError
 
 from bookwheel.engine.presets import PRESETS, Preset
-from bookwheel.errors import SettingsError, first_complaint
+from bookwheel.errors import SettingsError, first_complaint, near_miss
 from bookwheel.records import Audience, PresetName
 
 
@@ -152,12 +151,11 @@ def load_settings(**overrides: Any) -> Settings:
 
 def _refuse_misspelled_variables() -> None:
     """Ignoring one could keep what should be deleted. Unlike names may be another program's."""
-    known = [name.upper() for name in (*Settings.model_fields, "config")]
+    known = [*Settings.model_fields, "config"]
     for variable in os.environ:
-        prefix, _, name = variable.upper().partition("__")[0].partition("_")
-        if prefix == "BOOKWHEEL" and name not in known:
-            for meant in get_close_matches(name, known, 1, 0.85):
-                raise SettingsError(f"{variable} is not a setting. Write BOOKWHEEL_{meant}.")
+        prefix, _, name = variable.lower().partition("__")[0].partition("_")
+        if prefix == "bookwheel" and name not in known and (meant := near_miss(name, known)):
+            raise SettingsError(f"{variable} is not a setting. Write BOOKWHEEL_{meant.upper()}.")
 
 
 def _config_file() -> Path:

@@ -4,15 +4,15 @@ import numpy as np
 import pytest
 from hypothesis import given
 
-from bookwheel.engine.carousels.plan import plan_page
 from bookwheel.engine.carousels.similarity import bis
+from bookwheel.engine.pipeline import top_titles
 from bookwheel.engine.presets import SimilarityWeights
 from bookwheel.engine.rules.curation import Curation, StaffList
 from bookwheel.records import Holding, Title
 from tests.support import plain
 from tests.support.library import NOW, collect, town_loans, town_titles
 from tests.support.random_libraries import random_library, seeds
-from tests.support.visits import STRATEGIES, captions_of, ids_of, rows_of, visit_of
+from tests.support.visits import STRATEGIES, captions_of, ids_of, picks_of, rows_of, visit_of
 
 
 @given(seeds)
@@ -76,7 +76,7 @@ def test_editions_are_one_card_in_the_readers_medium_and_borrowing_one_excludes_
 
     def offered(borrowed):
         visit = visit_of(editions + others, borrowed, loans)
-        return {visit.library.catalog.record(t)["id"] for t in visit.predictions(9)} - {
+        return {visit.catalog.record(t)["id"] for t, _ in top_titles(*visit, 9)} - {
             t.id for t in others
         }
 
@@ -87,7 +87,7 @@ def test_editions_are_one_card_in_the_readers_medium_and_borrowing_one_excludes_
 
 def test_a_small_branch_still_gets_full_rows_of_what_it_holds():
     titles = [Title(str(n), f"T{n}", genres=("Mystery",)) for n in range(1, 3_001)]
-    holdings = [Holding(n, "East" if n % 50 == 0 else "Main", True, None) for n in range(1, 3_001)]
+    holdings = [Holding(n, "East" if n % 50 == 0 else "Main", True) for n in range(1, 3_001)]
     rows = rows_of(visit_of(titles, ["1"], holdings=holdings, branch="east"))
     assert max(map(len, rows.values())) >= 15
     assert all(int(card["id"]) % 50 == 0 for cards in rows.values() for card in cards)
@@ -109,8 +109,8 @@ def test_a_medium_that_the_reader_never_borrows_is_no_surprise():
     def surprises(borrowed):
         titles = [*town_titles(), record, Title("other", "Songs", medium="music")]
         visit = visit_of(titles, borrowed, loans)
-        picks = (p for shelf in plan_page(visit) for p in shelf.fill("diversity", visit.occasion))
-        record_of = visit.library.catalog.record
+        picks = (pick for _, row in picks_of(visit, ["diversity"]) for pick in row)
+        record_of = visit.catalog.record
         return {record_of(pick.title)["id"] for pick in picks if pick.picked_by == "diversity"}
 
     assert "record" not in surprises(["mystery-1", "mystery-2"])
@@ -124,7 +124,7 @@ def test_a_bare_catalog_without_loans_still_has_a_row():
 
 def test_picks_sit_where_they_are_seen():
     visit = visit_of(town_titles(), ["mystery-1", "mystery-2"], town_loans())
-    picks = plan_page(visit)[0].fill("combined", visit.occasion)
+    _, picks = picks_of(visit, ["combined"])[0]
     assert [pick.picked_by for pick in picks[:4]] == ["prediction"] * 3 + ["novelty"]
 
 

@@ -6,9 +6,8 @@ import numpy as np
 import pytest
 from hypothesis import given, settings, strategies
 
-from bookwheel.engine.carousels.plan import plan_page
 from bookwheel.engine.carousels.similarity import bis
-from bookwheel.engine.pipeline import ServingContext, Visit
+from bookwheel.engine.pipeline import PageRequest, plan_page
 from bookwheel.engine.presets import PRESETS, SimilarityWeights
 from bookwheel.engine.ranking.model import Model
 from bookwheel.engine.rules.curation import CALENDAR, Curation
@@ -18,7 +17,7 @@ from bookwheel.times import to_datetime
 from tests.support import plain
 from tests.support.library import TODAY, collect
 from tests.support.random_libraries import random_library, seeds
-from tests.support.visits import STRATEGIES
+from tests.support.visits import STRATEGIES, context_of
 
 PAPER = PRESETS["paper"]
 SMALL_POOLS = PAPER.model_copy(update={"diversity_pool": 8, "serendipity_pool": 20, "row_pages": 1})
@@ -51,13 +50,9 @@ def test_rows_and_their_filling_are_the_papers(seed, preset, has_history):
         first_choices=numbers(title for title, _ in first_choices),
         first_choice_counts=np.array([count for _, count in first_choices]),
     )
-    visit = Visit(
-        ServingContext(collection, model),
-        preset,
-        TODAY,
-        PatronHistory(numbers(history), predictions=numbers(top_n)),
-    )
-    shelves = plan_page(visit)
+    patron = PatronHistory(numbers(history), predictions=numbers(top_n))
+    plan = plan_page(context_of(collection, model), PageRequest(preset, TODAY, patron))
+    shelves = plan.rows
 
     predicted = [title for title in top_n if not title.hidden and has_history]
     if has_history:
@@ -81,7 +76,7 @@ def test_rows_and_their_filling_are_the_papers(seed, preset, has_history):
         stock = stocks[shelf.row[:3]]
         ours = [title for title in predicted if title in stock]
         for strategy in STRATEGIES:
-            picks = shelf.fill(strategy, visit.occasion)
+            picks = plan.fill(shelf, strategy)
             expected = plain.fill(strategy, ours, stock, history, last_loan, TODAY, preset)
             assert [(titles[title - 1], by) for title, by in picks[:15]] == expected
             assert len({pick.title for pick in picks}) == len(picks)
@@ -104,9 +99,8 @@ def test_an_event_comes_first_while_it_is_active(day, heading):
         for n, s in enumerate(["Christmas", "easter", "Cats"])
     ]
     titles = [title._replace(work_id=title.id) for title in titles]
-    library = ServingContext(collect(titles)[0], curation=Curation(events=CALENDAR))
-    visit = Visit(library, PAPER, day, PatronHistory(np.array([3])))
-    first = plan_page(visit)[0]
+    context = context_of(collect(titles)[0], curation=Curation(events=CALENDAR))
+    first = plan_page(context, PageRequest(PAPER, day, PatronHistory(np.array([3])))).rows[0]
     assert (first.row.name or None) == heading
     if heading:
-        assert first.stock.collection.tolist() == [1 if heading == "Winter holidays" else 2]
+        assert first.candidates.titles.tolist() == [1 if heading == "Winter holidays" else 2]

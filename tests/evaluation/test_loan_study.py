@@ -17,12 +17,13 @@ from bookwheel.times import DAY
 from bookwheel_trainer.accuracy import page_gains
 from bookwheel_trainer.dataset import Dataset
 from bookwheel_trainer.evaluation.carousels import measure_carousels
-from bookwheel_trainer.evaluation.loans import Design, study_loans
+from bookwheel_trainer.evaluation.loans import Design
 from bookwheel_trainer.evaluation.serving import Served
 from bookwheel_trainer.evaluation.splits import HeldOut
 from bookwheel_trainer.evaluation.summaries import Estimate
-from bookwheel_trainer.evaluation.verdict import on_loans, recommended
+from bookwheel_trainer.evaluation.verdict import recommended
 from bookwheel_trainer.models.names import trainer_named
+from bookwheel_trainer.studies.carousels import study_loans
 from bookwheel_trainer.studies.findings import carousel_findings
 from bookwheel_trainer.training import train_and_publish
 from tests.support.library import NOW, TODAY, collect, stock, town_loans, town_titles
@@ -157,7 +158,7 @@ def test_one_patron_in_a_test_file_gives_figures_but_no_advice(town, tmp_path):
     lines = ["user_id,title_id", *(f"kids-fan-0,kids-{n}" for n in range(50))]
     (tmp_path / "test.csv").write_text("\n".join(lines))
     study = study_loans(town, ["ubcf"], Design(test=tmp_path / "test.csv"), silent)
-    verdict = " ".join(on_loans(study))
+    verdict = " ".join(study.verdict())
     assert study.scoreboard.models["ubcf"]["precision@10"] == 1
     assert "cannot tell it apart" in verdict
     assert "strategy" not in verdict

@@ -1,13 +1,15 @@
 """What every model owes, whatever it learns."""
 
 import tracemalloc
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
 import pytest
 
-from bookwheel.engine.index.indexing import index_catalog
-from bookwheel.engine.index.popularity import Index, Loans
+from bookwheel.engine.index.catalog import Catalog
+from bookwheel.engine.index.figures import Loans
+from bookwheel.engine.index.popularity import Index
 from bookwheel.errors import InvalidInputError
 from bookwheel.progress import silent
 from bookwheel.records import Title
@@ -15,7 +17,7 @@ from bookwheel.settings import Settings
 from bookwheel_trainer.dataset import Dataset
 from bookwheel_trainer.models.names import trainer_named
 from bookwheel_trainer.training import publishable, train_and_publish
-from tests.support.library import NOW, collect, stock, town_loans, town_titles
+from tests.support.library import NOW, collect, keyed, stock, town_loans, town_titles
 from tests.support.pages import page, shown
 
 PERSONAL = ["blend", "lightgcn", "lightgcn-bpr", "ubcf", "ibcf:10"]
@@ -23,7 +25,9 @@ every_model = pytest.mark.parametrize("name", [*PERSONAL, "popular", "random"])
 
 
 def fit(name, titles, loans):
-    return trainer_named(name).fit(Dataset.of(*collect(titles, loans), Settings()), silent)
+    """With the works of a single reader, which most of these few loans are of."""
+    data = Dataset.of(*collect(titles, loans), Settings())
+    return replace(trainer_named(name).fit(data, silent), min_readers=1)
 
 
 @cache
@@ -104,7 +108,7 @@ def test_neighbors_on_loans_sum_plain_cosines():
 @pytest.mark.parametrize("name", ["ubcf", "ibcf"])
 def test_memory_grows_with_the_loans(name):
     size = 8_000
-    catalog = index_catalog((n, Title(str(n), str(n))) for n in range(1, size + 1))
+    catalog = Catalog.index(keyed(Title(str(n), str(n)) for n in range(1, size + 1)))
     patron, title = np.random.default_rng(0).integers(1, size + 1, (2, 3 * size), np.int32)
     loans = Loans(patron, title, np.full(len(title), NOW))
     data = Dataset.of(Index.of(catalog, loans), loans, Settings())

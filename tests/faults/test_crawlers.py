@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from threading import Event
 
-from bookwheel.service.page import Plan
+from bookwheel.service import recommendations
 from tests.support.backends import on_postgres
 from tests.support.library import TODAY
 from tests.support.pages import page
@@ -28,11 +28,11 @@ def test_visitors_put_nothing_into_redis(api, redis):
 
 def test_a_patron_does_not_queue_behind_a_crawler(api, monkeypatch):
     """It counts the crawler's pages that are made while a patron asks 20 times, not seconds."""
-    made, done, plan = [], Event(), Plan.of
+    made, done, plan = [], Event(), recommendations.plan_page
 
-    def slow(visit):
+    def slow(*visit):
         made.append(time.sleep(0.05))
-        return plan(visit)
+        return plan(*visit)
 
     def crawl(worker):
         with client(api.base_url) as crawler:
@@ -42,7 +42,7 @@ def test_a_patron_does_not_queue_behind_a_crawler(api, monkeypatch):
                     assert reply.status_code in (200, 429)
 
     page(api, FAN, fill=0)
-    monkeypatch.setattr(Plan, "of", slow)
+    monkeypatch.setattr(recommendations, "plan_page", slow)
     with ThreadPoolExecutor(16) as pool:
         crawlers = pool.map(crawl, range(16))
         time.sleep(0.5)

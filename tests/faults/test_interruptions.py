@@ -33,7 +33,7 @@ def row_counts(database):
 def test_a_killed_job_has_done_all_or_nothing(town, api, tmp_path, job):
     stride, *words = {
         "import": (1, "import", "loans", loans_file(tmp_path, 60)),
-        "train": (9, "train", "--model", "popular"),
+        "train": (7, "train", "--model", "popular"),
     }[job]
     states, log = [row_counts(town)], tmp_path / "log"
     for statement in count(0, stride):

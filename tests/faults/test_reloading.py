@@ -17,7 +17,8 @@ from bookwheel.progress import silent
 from bookwheel.service import records
 from bookwheel.service.worker import runtime
 from bookwheel.service.worker.snapshot import Arrays
-from bookwheel.store.artifacts import index, storage
+from bookwheel.store.artifacts import indexing, storage
+from bookwheel.store.catalog import changes
 from bookwheel.store.keys import add_key, revoke_key
 from bookwheel_trainer.training import train_and_publish
 from tests.support.backends import on_postgres, on_sqlite
@@ -74,7 +75,8 @@ def test_requests_do_not_retry_an_indexing_that_fails(town, api, monkeypatch):
         attempts.append(time.monotonic())
         raise UnavailableError("The disk is full.")
 
-    monkeypatch.setattr(runtime, "index_if_stale", failing)
+    monkeypatch.setattr(indexing, "refresh_if_due", failing)
+    monkeypatch.setattr(changes, "MOST_ADDITIONS", 0)
     gone = shown(page(api))[0]
     records.withdraw_title(town, gone)
     assert not any(gone in shown(page(api)) for _ in range(20))
@@ -82,8 +84,9 @@ def test_requests_do_not_retry_an_indexing_that_fails(town, api, monkeypatch):
 
 
 def test_a_large_catalog_is_indexed_outside_the_server(api, monkeypatch):
-    monkeypatch.setattr(index, "QUICK_TO_INDEX", 0)
-    monkeypatch.setattr(index, "_index", None)
+    monkeypatch.setattr(indexing, "QUICK_TO_INDEX", 0)
+    monkeypatch.setattr(indexing, "_refresh", None)
+    monkeypatch.setattr(changes, "MOST_ADDITIONS", 0)
     api.put("/titles/new", json={"title": "New", "genres": ["Mystery"]}).raise_for_status()
     assert wait_until(lambda: api.get("/titles/new/similar").is_success)
 
@@ -91,7 +94,7 @@ def test_a_large_catalog_is_indexed_outside_the_server(api, monkeypatch):
 @on_sqlite
 def test_a_local_copy_that_was_cut_short_is_fetched_again(town, start_api):
     before = page(start_api())
-    [file] = (town.settings.data_dir / "arrays").glob("*/catalog.work.npy")
+    [file] = (town.settings.data_dir / "arrays").glob("*/volume.npy")
     content = file.read_bytes()
     file.unlink()  # the first server still maps it
     file.write_bytes(content[:200])
@@ -100,12 +103,12 @@ def test_a_local_copy_that_was_cut_short_is_fetched_again(town, start_api):
 
 @on_postgres
 def test_a_download_that_breaks_off_leaves_no_connection_stuck(town, monkeypatch):
-    index.index_if_stale(town)
+    indexing.refresh_if_due(town)
     with monkeypatch.context() as patch:
         patch.setattr(storage.Path, "open", Mock(side_effect=OSError(28, "No space left")))
         with pytest.raises(OSError, match="No space"):
             Arrays.fetch(town)
-    assert len(Arrays.fetch(town).collection.catalog) == 241
+    assert len(Arrays.fetch(town).index.catalog) == 241
 
 
 @on_postgres

@@ -52,7 +52,7 @@ class Desk:
 
     def titles(self):
         with self.database.read() as connection:
-            return {title.id: title for _, title in read_titles(connection)}
+            return {title.id: title for *_, title in read_titles(connection)}
 
     def copies(self):
         """Each one's title number, and whether it is lendable."""

@@ -3,7 +3,7 @@
 import pytest
 
 from bookwheel.engine.rules.curation import Curation
-from bookwheel.presentation.phrases import LOCALES
+from bookwheel.presentation.headings import LOCALES
 from bookwheel.records import Title
 from tests.support.backends import on_sqlite
 from tests.support.library import NOW, stock, town_titles
@@ -137,7 +137,7 @@ def test_a_sensitive_loan_is_never_named_and_its_kind_is_still_recommended():
     ],
 )
 def test_sensitive_topics_match_whole_words(text, sensitive):
-    discretion = visit_of([], []).library.discretion
+    discretion = visit_of([], []).context.rules.topics
     assert (discretion.of_text(text).name == "SENSITIVE") == sensitive
 
 

@@ -1,12 +1,11 @@
 """A page shows nothing of what fewer than five other patrons did, or when."""
 
-from dataclasses import replace
 from datetime import timedelta
 
 import numpy as np
 import pytest
 
-from bookwheel.engine.carousels.plan import plan_page
+from bookwheel.engine.pipeline import plan_page
 from bookwheel.progress import silent
 from bookwheel.records import Title
 from bookwheel.service.staff import read_overview
@@ -15,7 +14,7 @@ from bookwheel.times import DAY
 from bookwheel_trainer.dataset import Dataset
 from bookwheel_trainer.models.names import trainer_named
 from tests.support.library import NOW, TODAY, collect, stock, town_loans, town_titles
-from tests.support.visits import STRATEGIES, visit_of
+from tests.support.visits import picks_of, visit_of
 
 QUIET = [
     Title(f"q{n}", f"Quiet {n}", "Still, Sam", ("Mystery",), audience="adult") for n in range(40)
@@ -25,12 +24,8 @@ AUDIO = [title._replace(id=f"audio-{title.id}") for title in QUIET]
 
 def pages(loans, days=(0,), borrowed=("mystery-1", "q0"), preset="library"):
     visit = visit_of(town_titles() + QUIET + AUDIO, borrowed, town_loans() + loans)
-    visit = replace(visit, preset=Settings().arm_preset(preset))
-    visits = [replace(visit, today=TODAY + timedelta(day)) for day in days]
-    return [
-        [(shelf.row, shelf.fill(s, each.occasion)) for shelf in plan_page(each) for s in STRATEGIES]
-        for each in visits
-    ]
+    visit = visit.but(preset=Settings().arm_preset(preset))
+    return [picks_of(visit.but(today=TODAY + timedelta(day))) for day in days]
 
 
 def loans_by(patrons, title, days_ago=1):
@@ -50,8 +45,9 @@ def test_four_patrons_change_no_row_label_order_or_edition(preset, borrowed):
 def test_trying_each_day_does_not_find_the_day_of_the_fifth_loan():
     def first_dormant_day(days_ago):
         visit = visit_of(QUIET, ["q0"], loans_by(5, "q1", days_ago))
-        title = np.array([visit.library.catalog.number("q1")])
-        days = (visit.occasion._replace(today=TODAY + timedelta(n)) for n in range(900))
+        title = np.array([visit.catalog.number("q1")])
+        inputs = plan_page(*visit).inputs
+        days = (inputs._replace(today=TODAY + timedelta(n)) for n in range(900))
         return next(day.today for day in days if len(day.dormant_titles(title)))
 
     assert len({first_dormant_day(days_ago) for days_ago in range(0, 91, 7)}) <= 2

@@ -1,11 +1,11 @@
 import random
-from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from bookwheel.engine.carousels.plan import plan_row
-from bookwheel.engine.carousels.rows import Row, propose
+from bookwheel.engine.carousels.row_types import ROW_TYPES
+from bookwheel.engine.carousels.rows import Row
+from bookwheel.engine.pipeline import plan_page, plan_row, rank_works, row_inputs
 from bookwheel.progress import silent
 from bookwheel.records import Title
 from bookwheel.settings import Settings
@@ -107,8 +107,9 @@ def test_rows_keep_to_the_readers_language_unless_the_caller_says_otherwise():
 def test_one_loan_does_not_make_a_subject_row():
     boats = [Title(f"b{n}", f"B{n}", subjects=("Boats",), audience="adult") for n in range(9)]
     visit = visit_of(town_titles() + boats, ["b0", *(f"mystery-{n}" for n in range(9))])
-    visit = replace(visit, reader=visit.reader._replace(predictions=np.arange(10, 100)))
-    assert ("Boats",) not in [row.values for row in propose(visit)]
+    visit = visit.but(patron=visit.request.patron._replace(predictions=np.arange(10, 100)))
+    subjects = ROW_TYPES["subject"].propose(row_inputs(*visit, rank_works(*visit)))
+    assert ("Boats",) not in [row.values for row in subjects]
 
 
 @on_sqlite
@@ -186,5 +187,6 @@ def test_a_row_like_a_childrens_book_holds_childrens_books():
     visit = visit_of(
         town_titles() + dahl, ["mystery-1", "mystery-2", "space-1", "child1", "child0"]
     )
-    shelf = plan_row(visit, Row("like", "loans", name="child0"), [])
-    assert sorted(shelf.stock.collection) == [243, 244, 245, 246]
+    empty = plan_page(*visit)._replace(rows=[])
+    planned = plan_row(*visit, Row("like", "loans", name="child0"), empty)
+    assert sorted(planned.candidates.titles) == [243, 244, 245, 246]

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from bookwheel.engine.index.catalog import Kind
+from bookwheel.engine.index.columns import Kind
 from bookwheel.engine.rules.curation import Curation
 from bookwheel.engine.rules.editing import Edit
 from bookwheel.records import Title

@@ -5,11 +5,14 @@ from datetime import date, timedelta
 
 import numpy as np
 
-from bookwheel.engine.index.indexing import index_catalog
-from bookwheel.engine.index.popularity import Index, Loans
-from bookwheel.records import Loan, Title
+from bookwheel.engine.index.catalog import Catalog
+from bookwheel.engine.index.figures import Loans
+from bookwheel.engine.index.popularity import Index
+from bookwheel.engine.index.works import work_key
+from bookwheel.records import KeyedTitle, Loan, Title
+from bookwheel.store.catalog.changes import announce_titles
 from bookwheel.store.catalog.titles import save_titles, title_numbers
-from bookwheel.store.db.state import announce_records
+from bookwheel.store.db.state import announce_loans
 from bookwheel.store.patrons.loans import add_loans
 from bookwheel.times import DAY
 
@@ -70,13 +73,18 @@ def stock(database, titles=(), loans=()):
         save_titles(database, connection, titles)
         numbers = title_numbers(connection, (title for _, title, _ in loans))
         counts = add_loans(database, connection, [Loan(u, numbers[t], at) for u, t, at in loans])
-        announce_records(connection)
+        announce_titles(connection)
+        announce_loans(connection)
     return counts
+
+
+def keyed(titles):
+    return [KeyedTitle(number, work_key(title), title) for number, title in enumerate(titles, 1)]
 
 
 def collect(titles, loans=(), holdings=()):
     """The same without a database. Titles and patrons are numbered from 1, in the order given."""
-    catalog = index_catalog(enumerate(titles, 1), holdings)
+    catalog = Catalog.index(keyed(titles), holdings)
     patrons = {}
     rows = [(patrons.setdefault(u, len(patrons) + 1), catalog.number(t), at) for u, t, at in loans]
     patron, title, at = np.array(sorted(rows, key=lambda row: row[2]), np.int64).reshape(-1, 3).T

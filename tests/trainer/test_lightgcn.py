@@ -8,6 +8,7 @@ import torch
 from scipy.sparse import csr_array
 from torch.nn.functional import normalize
 
+from bookwheel.engine.ranking.scorers import linear_scorer, top_works
 from bookwheel.progress import silent
 from bookwheel.records import Title
 from bookwheel.settings import Settings
@@ -81,7 +82,8 @@ def test_planted_circles_are_learned_from_undated_loans_alone(monkeypatch, name,
     fitted = trainer_named(name).fit(data, silent)
     patrons = np.arange(1, 81)
     stored = np.array(list(fitted.top_n(patrons, 10)))
-    live = np.array([data.taste(fitted.model, patron).rank(10) for patron in patrons])
+    profiles = (data.profile(fitted.model, patron) for patron in patrons)
+    live = np.array([top_works(each, linear_scorer(each), 10) for each in profiles])
     for top in (stored, live):
         assert ((top - 1) // 60 == (patrons[:, None] - 1) // 20).mean() > 0.95
 
@@ -112,10 +114,7 @@ def test_an_account_that_borrowed_everything_is_left_out():
     )
     assert (with_school.bulk_accounts, without.bulk_accounts) == (1, 0)
     assert (with_school.graph.matrix != without.graph.matrix).nnz == 0
-    assert (
-        with_school.collection.popularity.readers.tolist()
-        == without.collection.popularity.readers.tolist()
-    )
+    assert with_school.index.exact.readers.tolist() == without.index.exact.readers.tolist()
 
 
 def test_training_filters_never_limit_who_is_served():

@@ -59,7 +59,7 @@ def test_rolling_back_restores_the_pages_and_older_models_are_removed(town, api)
     assert page(api, FAN) == before
     with town.read() as connection:
         assert connection.scalar(select(func.count(tables.predictions.c.model.distinct()))) == 2
-        assert connection.scalar(select(func.count(tables.arrays.c.bundle.distinct()))) == 3
+        assert connection.scalar(select(func.count(tables.arrays.c.bundle.distinct()))) == 4
 
 
 def start_experiment(database, *models):

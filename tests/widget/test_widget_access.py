@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from bookwheel.presentation.phrases import LOCALES
+from bookwheel.presentation.headings import LOCALES
 from tests.support.library import TODAY
 from tests.widget.catalog_site import headings, row_titles
 from tests.widget.tabs import overflows, violations

@@ -9,7 +9,8 @@ from scipy.sparse import csr_array
 
 from bookwheel.engine.arrays import Array, Ragged, best
 from bookwheel.engine.index.catalog import Catalog
-from bookwheel.engine.index.popularity import Index, Loans
+from bookwheel.engine.index.figures import Loans
+from bookwheel.engine.index.popularity import Index
 from bookwheel.engine.ranking.model import MIN_READERS, Model
 from bookwheel.engine.ranking.profile import Profile
 from bookwheel.errors import TrainingError
@@ -21,7 +22,9 @@ _MIN_LOANS, _MIN_PATRONS = 20, 2
 
 @dataclass(frozen=True)
 class Dataset:
-    collection: Index
+    """An index, and the loans to learn from."""
+
+    index: Index
     loans: Loans
     """What may be learned from: each patron's last loan of each work."""
     histories: Ragged
@@ -30,14 +33,18 @@ class Dataset:
     bulk_accounts: int = 0
 
     @classmethod
-    def of(cls, collection: Index, loans: Loans, settings: Settings) -> Self:
-        read = loans.once_per_work(collection.catalog)
-        bulk = read.bulk_accounts()
-        usable = ~bulk[read.patron]
+    def of(cls, index: Index, loans: Loans, settings: Settings) -> Self:
+        """What the settings allow to be learned from, of all loans."""
+        everyone = loans.once_per_work(index.catalog)
+        read = everyone.without_bulk_accounts(everyone)
+        bulk, usable = (
+            len(everyone.patrons()) - len(read.patrons()) if read is not everyone else 0,
+            np.ones(len(read), bool),
+        )
         if settings.train_loans_per_year:
             usable &= borrows_between(loans, *settings.train_loans_per_year)[read.patron]
         if settings.train_months and len(read):
-            start = int(read.at[-1]) - settings.train_months * 365 * DAY // 12
+            start = int(everyone.at[-1]) - settings.train_months * 365 * DAY // 12
             usable &= (read.at >= start) | (read.at == UNDATED)
         read = read.where(usable)
         patrons = len(np.unique(read.patron))
@@ -46,11 +53,11 @@ class Dataset:
                 f"Training needs at least {_MIN_LOANS} loans by {_MIN_PATRONS} patrons, and there "
                 f"are {len(read)} by {patrons}. Import more loans; rows are served meanwhile."
             )
-        return cls(collection, read, loans.by_patron(), settings.seed, int(bulk.sum()))
+        return cls(index, read, loans.by_patron(), settings.seed, bulk)
 
     @property
     def catalog(self) -> Catalog:
-        return self.collection.catalog
+        return self.index.catalog
 
     @cached_property
     def graph(self) -> "Graph":
@@ -62,14 +69,14 @@ class Dataset:
         ones = np.ones(len(rows), np.float32)
         return Graph(csr_array((ones, (rows, columns))), patrons, row_of, works)
 
-    def taste(self, model: Model, patron: int) -> Profile:
-        return Profile(self.catalog, self.collection.public, model, self.histories[patron])
+    def profile(self, model: Model, patron: int) -> Profile:
+        return Profile(self.index, model, self.histories[patron])
 
     def without(self, held_out: Array) -> Self:
         """As if these of the loans had not happened, popularity included."""
         loans = self.loans.where(~held_out)
-        collection = Index.of(self.catalog, loans)
-        return replace(self, collection=collection, loans=loans, histories=loans.by_patron())
+        index = Index.of(self.catalog, loans)
+        return replace(self, index=index, loans=loans, histories=loans.by_patron())
 
 
 @dataclass(frozen=True)

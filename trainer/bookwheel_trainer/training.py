@@ -10,7 +10,7 @@ from bookwheel.engine.arrays import Array, best
 from bookwheel.engine.ranking.model import Model
 from bookwheel.errors import TrainingError
 from bookwheel.progress import Progress
-from bookwheel.store.artifacts.index import index_collection
+from bookwheel.store.artifacts.indexing import refresh_index
 from bookwheel.store.artifacts.publishing import publish
 from bookwheel.store.artifacts.registry import Published, Serving
 from bookwheel.store.db.database import Database
@@ -88,7 +88,7 @@ def _read(database: Database) -> _Inputs:
     enforce_retention(database)
     with database.read() as connection:
         patrons = read_patrons(connection)
-    data = Dataset.of(*index_collection(database), database.settings)
+    data = Dataset.of(*refresh_index(database), database.settings)
     histories = data.histories
     with_loans = [p for p in patrons if p.number < len(histories) and len(histories[p.number])]
     return _Inputs(data, sorted(with_loans))

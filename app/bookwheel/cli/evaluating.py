@@ -101,13 +101,13 @@ def _refuse(situation: str, options: dict[str, object]) -> None:
 
 
 def _on_loans(out: Path, names: list[str], design: "Design") -> str:
-    from bookwheel_trainer.evaluation import report, verdict
-    from bookwheel_trainer.evaluation.loans import study_loans
+    from bookwheel_trainer.evaluation import report
+    from bookwheel_trainer.studies.carousels import study_loans
 
     with database() as opened, progress_bars() as progress:
         study = study_loans(opened, names, design, progress)
         progress("Drawing the report", 0, 0)
-        return report.write_report(out, "loans", list(verdict.on_loans(study)), study)
+        return report.write_report(out, "loans", list(study.verdict()), study)
 
 
 @in_bulk()
@@ -117,13 +117,13 @@ def _on_ratings(
     from threadpoolctl import threadpool_limits
 
     from bookwheel.ingest.held_out import read_ratings
-    from bookwheel_trainer.evaluation import report, verdict
-    from bookwheel_trainer.studies.jester import study_ratings
+    from bookwheel_trainer.evaluation import report
+    from bookwheel_trainer.studies.jester import study_ratings, verdict
 
     with progress_bars() as progress, threadpool_limits(1, "blas"):
         progress("Reading the ratings", 0, 0)
         study = study_ratings(read_ratings(path), names, progress, given=given, good=good)
         progress("Drawing the report", 0, 0)
-        summary = report.write_report(out, "ratings", list(verdict.on_ratings(study)), study)
+        summary = report.write_report(out, "ratings", list(verdict(study)), study)
     gc.freeze()  # spares the exit a walk through everything loaded
     return summary

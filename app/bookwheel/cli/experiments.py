@@ -127,7 +127,7 @@ def _described(arm: "Arm") -> str:
 
 
 def _report(found: "Results") -> str:
-    from bookwheel.engine.index.popularity import MIN_PATRONS
+    from bookwheel.engine.index.figures import MIN_PATRONS
     from bookwheel.experiments.results import METRICS
 
     lines = [found.verdict.text]

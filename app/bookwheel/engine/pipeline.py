@@ -1,165 +1,130 @@
-"""Everything that one page depends on."""
+"""A page, stage by stage: candidates, features, scores, eligibility, layout and fill."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import date
-from functools import cached_property
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from bookwheel.engine.arrays import NOTHING, Array, best, distinct, first_of_each, known
-from bookwheel.engine.carousels.strategies import FillInputs
-from bookwheel.engine.index.catalog import CHILD, Catalog
-from bookwheel.engine.index.popularity import Index, Popularity
+from bookwheel.engine.arrays import NOTHING, Memo, known
+from bookwheel.engine.carousels.plan import Plan, PlannedRow, choose_rows, lone_row, with_headings
+from bookwheel.engine.carousels.pool import gather
+from bookwheel.engine.carousels.predictions import Ranking, predict
+from bookwheel.engine.carousels.row_types import ROW_TYPES, types_of
+from bookwheel.engine.carousels.rows import Row, RowInputs
+from bookwheel.engine.carousels.seeds import find_seeds
+from bookwheel.engine.carousels.strategies import FillInputs, Pick
+from bookwheel.engine.index.popularity import Index
 from bookwheel.engine.presets import Preset
 from bookwheel.engine.ranking.model import Model
 from bookwheel.engine.ranking.profile import Profile
-from bookwheel.engine.ranking.similar import like
-from bookwheel.engine.rules.curation import Curation
-from bookwheel.engine.rules.eligibility import Eligibility, Filters, PatronHistory, young_audience
-from bookwheel.engine.rules.sensitive import SensitiveTopics
+from bookwheel.engine.ranking.scorers import linear_scorer, top_works
+from bookwheel.engine.ranking.similar import SimilarWorks
+from bookwheel.engine.rules.eligibility import Eligibility, Filters, PatronHistory
+from bookwheel.engine.rules.library import LibraryRules
 
 _UNTRAINED = Model()
 _ENOUGH_FOR_A_PAGE = 60
+_SIMILAR_DEPTHS = (40, 1_000)
 
 
 @dataclass(frozen=True)
 class ServingContext:
     """What is the same for every reader."""
 
-    collection: Index
-    model: Model = _UNTRAINED
-    curation: Curation = field(default_factory=Curation)
-    withdrawn: Array = field(default_factory=lambda: NOTHING)
-    """Titles that were hidden after the catalog was indexed."""
-
-    @property
-    def catalog(self) -> Catalog:
-        return self.collection.catalog
-
-    @cached_property
-    def withheld(self) -> Array:
-        blocked = self.catalog.editions.gather(self.works_named(self.curation.blocked))[1]
-        return distinct(np.concatenate((blocked, self.withdrawn)))
-
-    @cached_property
-    def discretion(self) -> SensitiveTopics:
-        return SensitiveTopics(self.catalog, self.curation.sensitive, self.curation.allowed)
-
-    def works_named(self, title_ids: tuple[str, ...]) -> Array:
-        numbers = [number for id_ in title_ids if (number := self.catalog.number(id_))]
-        return self.catalog.works_of(np.array(numbers, np.int32))
-
-    def occasion(self, preset: Preset, today: date, history: Array) -> FillInputs:
-        """A guarded page knows only what a crowd has borrowed."""
-        popularity = self.collection.public if preset.guarded else self.collection.popularity
-        return FillInputs(self.catalog, popularity, preset, today, history)
-
-    def similar(self, title: int, patron: PatronHistory, filters: Filters, count: int) -> Array:
-        """Unseen titles like this one, in its language, for its audience or a young patron's."""
-        collection, seen = self.collection, np.concatenate((patron.loans, patron.dismissed))
-        if not filters.audience and self.catalog.audience[title] != CHILD:
-            filters = filters._replace(audience=young_audience(self.catalog, patron.loans))
-        reader = PatronHistory(np.array([title], np.int32), seen)
-        gate = Eligibility(
-            self.catalog, collection.public, self.withheld, reader, filters, guarded=True
-        )
-        for depth in (40, 1_000):
-            titles = gate.editions(like(collection, self.model, self.catalog.work[title], depth))
-            if np.count_nonzero(titles) >= count:
-                break
-        return titles[titles > 0][:count]
+    index: Index
+    model: Model
+    rules: LibraryRules
 
 
-@dataclass(frozen=True)
-class Visit:
+class PageRequest(NamedTuple):
     """One reader, on one day."""
 
-    library: ServingContext
     preset: Preset
     today: date
-    reader: PatronHistory = field(default_factory=PatronHistory)
-    filters: Filters = field(default_factory=Filters)
+    patron: PatronHistory = PatronHistory()
+    filters: Filters = Filters()
     public_by: date = date.max
-    """The real date, for all but staff: `today` must not show a list before its start."""
 
-    @cached_property
-    def loans(self) -> Array:
-        loans = known(self.reader.loans, len(self.library.catalog))
-        return loans[loans > 0]
 
-    @property
-    def personal(self) -> bool:
-        return len(self.loans) > 0
+def plan_page(context: ServingContext, request: PageRequest) -> Plan:
+    """The rows of a page. `Plan.fill` is the last stage, which runs when a row is asked for."""
+    ranking = rank_works(context, request)  # candidates, features, scores
+    inputs = row_inputs(context, request, ranking)  # eligibility
+    proposed = [row for row_type in types_of(request.preset) for row in row_type.propose(inputs)]
+    rows = choose_rows(gather(proposed, inputs, ranking.score), inputs.fill)  # layout
+    if request.preset.rows and not rows:  # bare records without loans can still show something
+        rows = choose_rows(gather([Row("top_picks")], inputs, ranking.score), inputs.fill)
+    return Plan(with_headings(rows, inputs), inputs.fill)
 
-    @cached_property
-    def occasion(self) -> FillInputs:
-        history = self.loans[-self.preset.history_length :]
-        return self.library.occasion(self.preset, self.today, history)
 
-    @property
-    def popularity(self) -> Popularity:
-        return self.occasion.popularity
+def rank_works(context: ServingContext, request: PageRequest) -> Ranking:
+    """The trainer's top-N while that holds, and otherwise the candidates, scored now."""
+    (loans, _, stored, changed), preset = request.patron, request.preset
+    personal = context.index.catalog.works_of(loans).any()
+    profile = Profile(context.index, context.model if personal else _UNTRAINED, loans)
+    score = partial(Memo(np.float32).lookup, compute=linear_scorer(profile))
+    if personal and stored is not None and not (changed and preset.live_ranking):
+        works = context.index.catalog.works_of(stored[: preset.predictions])
+    elif preset.live_ranking:
+        works = top_works(profile, score, preset.predictions)
+    else:
+        works = NOTHING
+    return Ranking(works, profile, score)
 
-    @cached_property
-    def gate(self) -> Eligibility:
-        library = self.library
-        return Eligibility(
-            library.catalog,
-            self.popularity,
-            library.withheld,
-            self.reader,
-            self.filters,
-            guarded=self.preset.guarded,
-        )
 
-    @cached_property
-    def taste(self) -> Profile:
-        model = self.library.model if self.personal else _UNTRAINED
-        return Profile(self.library.catalog, self.library.collection.public, model, self.loans)
+def row_inputs(context: ServingContext, request: PageRequest, ranking: Ranking) -> RowInputs:
+    """The reader's rules, the predictions that pass them, and the seeds of the rows."""
+    index, rules, profile, preset = context.index, context.rules, ranking.profile, request.preset
+    fill, eligibility = _reader(context, request)
+    discretion = rules.discretion(profile.works if preset.guarded else NOTHING)
+    in_order = partial(profile.reading_order.offered, preset=preset)
+    predictions = predict(ranking, eligibility, fill, _ENOUGH_FOR_A_PAGE, in_order)
+    seeds = find_seeds(predictions, profile.works, discretion, context.model, fill)
+    return RowInputs(
+        index, rules, profile, eligibility, discretion, predictions, seeds, fill, request.public_by
+    )
 
-    @cached_property
-    def ranked(self) -> Array:
-        """The reader's top-N works, before the gate."""
-        stored, preset = self.reader.predictions, self.preset
-        if (
-            self.personal
-            and stored is not None
-            and not (self.reader.changed and preset.live_ranking)
-        ):
-            return self.library.catalog.works_of(stored[: preset.predictions])
-        return self.taste.rank(preset.predictions) if preset.live_ranking else NOTHING
 
-    def predictions(self, count: int) -> Array:
-        """The flat top-N, as titles to show."""
-        return self._topped_up(lambda works: works, count)[:count]
+def _reader(context: ServingContext, request: PageRequest) -> tuple[FillInputs, Eligibility]:
+    preset, loans = request.preset, known(request.patron.loans, len(context.index.catalog))
+    fill = FillInputs.of(context.index, preset, request.today, loans[loans > 0])
+    rules = context.rules
+    return fill, rules.eligibility(
+        fill.popularity, request.patron, request.filters, guarded=preset.guarded
+    )
 
-    @cached_property
-    def carousel_predictions(self) -> Array:
-        return self._topped_up(self.for_carousels, _ENOUGH_FOR_A_PAGE)
 
-    def _topped_up(self, offered: Callable[[Array], Array], count: int) -> Array:
-        """If the gate leaves too few predictions, the likeliest popular titles that pass follow."""
-        titles = self.admit(offered(self.ranked))
-        if len(titles) >= count or not self.preset.live_ranking:
-            return titles
-        more = self.first_admitted(self.popularity.popular, 2 * count)
-        more = more[best(self.taste.score(more), len(more))]
-        return self.admit(offered(np.concatenate((self.ranked, more))))
+def plan_row(
+    context: ServingContext, request: PageRequest, row: Row, page: Plan
+) -> PlannedRow | None:
+    """A row that was listed earlier and is no longer on the page, if it may still be shown."""
+    ranking = rank_works(context, request)
+    inputs = row_inputs(context, request, ranking)
+    if not (row.type in ROW_TYPES and ROW_TYPES[row.type].is_offered(row, inputs)):
+        return None
+    planned = lone_row(row, gather([row], inputs, ranking.score), page)
+    return next(iter(with_headings([planned], inputs, beside=page.rows)), None)
 
-    def first_admitted(self, works: Array, count: int) -> Array:
-        """The first `count` of some works that pass the gate, however strict that is."""
-        for depth in (2 * count, 20 * count, 400 * count):
-            passed = works[:depth][self.gate.editions(works[:depth]) > 0]
-            if len(passed) >= count or depth >= len(works):
-                break
-        return passed[:count]
 
-    def admit(self, works: Array) -> Array:
-        """The editions that pass the gate, in the order given and each once."""
-        titles = self.gate.editions(works[first_of_each(works)])
-        return titles[titles > 0]
+def top_titles(context: ServingContext, request: PageRequest, count: int) -> list[Pick]:
+    """The flat top-N."""
+    ranking, (fill, eligibility) = rank_works(context, request), _reader(context, request)
+    titles = predict(ranking, eligibility, fill, count)[:count]
+    ranked = np.isin(fill.catalog.work[titles], ranking.works) & fill.personal
+    picks = zip(titles.tolist(), ranked.tolist(), strict=True)
+    return [Pick(title, "prediction" if is_ranked else "collection") for title, is_ranked in picks]
 
-    def for_carousels(self, works: Array) -> Array:
-        """In a carousel, a series is offered by the volume to read next."""
-        return self.taste.reading_order.entry_points(works) if self.preset.reading_order else works
+
+def similar_titles(
+    context: ServingContext, title: int, patron: PatronHistory, filters: Filters, count: int
+) -> list[Pick]:
+    """Titles like one title."""
+    index, rules = context.index, context.rules
+    similar = SimilarWorks(index, context.model, index.catalog.work[title])
+    eligibility = rules.eligibility_beside(title, index.public, patron, filters)
+    [titles] = eligibility.deepen(
+        [lambda depth: (similar.find(depth), True)], count, _SIMILAR_DEPTHS
+    )
+    return [Pick(each, "collection") for each in titles[:count].tolist()]

@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, NonNegativeFloat, NonNegativeInt, PositiveInt
 
-from bookwheel.records import PresetName, RowType
+from bookwheel.records import PresetName
 
 
 class _Values(BaseModel):
@@ -24,13 +24,13 @@ class SimilarityWeights(_Values):
 
     @cached_property
     def shares(self) -> tuple[float, ...]:
-        """In the order above, adding up to 1."""
+        """The weights in the order above, adding up to 1."""
         weights = self.model_dump().values()
         return tuple(weight / (sum(weights) or 1) for weight in weights)
 
 
 class Preset(_Values):
-    """The defaults are the paper's. docs/settings.md explains each."""
+    """The numbers that shape a page, by default the paper's. docs/settings.md explains each."""
 
     seed_predictions: PositiveInt = 5
     seed_loans: PositiveInt = 5
@@ -40,7 +40,7 @@ class Preset(_Values):
     subject_rows: NonNegativeInt = 3
     author_rows: NonNegativeInt = 3
     subject_support: PositiveInt = 1
-    more_rows: tuple[RowType, ...] = ()
+    more_rows: tuple[str, ...] | None = ()
 
     rows: PositiveInt | None = None
     min_row_length: PositiveInt = 1
@@ -76,7 +76,7 @@ PRESETS: dict[PresetName, Preset] = {
         combination_rows=1,
         subject_rows=2,
         subject_support=2,
-        more_rows=("top_picks", "series", "like", "new", "popular"),
+        more_rows=None,
         rows=8,
         min_row_length=4,
         live_ranking=True,

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from bookwheel.engine.arrays import NOTHING, Array
-from bookwheel.engine.index.popularity import MIN_PATRONS
+from bookwheel.engine.index.figures import MIN_PATRONS
 from bookwheel.experiments.arms import Arm, Experiment
 from bookwheel.experiments.statistics import always_valid_factor, balance, ratio
 

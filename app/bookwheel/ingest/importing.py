@@ -16,9 +16,10 @@ from bookwheel.ingest.report import Report
 from bookwheel.ingest.tables import Table, find_tables
 from bookwheel.progress import Progress, silent
 from bookwheel.store.catalog import copies, titles
+from bookwheel.store.catalog.changes import announce_titles
 from bookwheel.store.catalog.completeness import read_completeness
 from bookwheel.store.db.database import Connection, Database
-from bookwheel.store.db.state import announce_records
+from bookwheel.store.db.state import announce_loans
 from bookwheel.store.patrons.loans import add_loans
 from bookwheel.store.patrons.replace import Removal, Replacement, Trace
 from bookwheel.times import to_datetime
@@ -51,7 +52,7 @@ def import_files(
         if options.dry_run:
             connection.rollback()
         elif report.changes.total():
-            announce_records(connection)
+            (announce_loans if kind == "loans" else announce_titles)(connection)
     if options.replace:
         database.flush_erased()
     return report

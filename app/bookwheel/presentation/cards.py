@@ -4,9 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 from urllib.parse import quote
 
-import numpy as np
-import orjson
-
 from bookwheel.engine.carousels.strategies import Pick
 from bookwheel.engine.index.bylines import byline
 from bookwheel.engine.pipeline import ServingContext
@@ -17,17 +14,17 @@ _LINK_FIELDS = ("id", "isbn", "title", "author")
 
 
 def cards(
-    library: ServingContext, settings: Settings, picks: Sequence[Pick]
+    context: ServingContext, settings: Settings, picks: Sequence[Pick]
 ) -> list[dict[str, Any]]:
-    titles = np.array([pick.title for pick in picks], np.int64)
-    records = list(map(orjson.loads, library.catalog.records.take(titles)))
-    title_url, cover_url, renamed = settings.title_url, settings.cover_url, library.curation.renamed
+    """The record of each pick, with its links and under staff's names."""
+    records = [context.index.catalog.record(pick.title) for pick in picks]
+    title_url, cover_url, curation = settings.title_url, settings.cover_url, context.rules.curation
     for record, pick in zip(records, picks, strict=True):
         record["url"] = title_url and _link(title_url, record)
         record["cover"] = cover_url and _link(cover_url, record)
         record["picked_by"] = pick.picked_by
-        if renamed:
-            _rename(record, library.curation)
+        if curation.renamed:
+            _rename(record, curation)
     return records
 
 

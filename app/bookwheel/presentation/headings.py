@@ -1,54 +1,61 @@
-"""Headings and reasons that read well, in the reader's language."""
+"""Headings and reasons that read well, in the reader's language.
 
-from typing import NamedTuple
+To add a language, put a file in `languages`.
+"""
+
+import tomllib
+from collections.abc import Iterable
+from importlib.resources import files
+from typing import Any, NamedTuple
 
 from bookwheel.engine.carousels.plan import PlannedRow
-from bookwheel.engine.index.bylines import byline
+from bookwheel.engine.carousels.row_types import ROW_TYPES
+from bookwheel.engine.index.catalog import Catalog
 from bookwheel.engine.pipeline import ServingContext
-from bookwheel.presentation.phrases import GENRES_AND_EVENTS, LOCALES, PHRASES
+
+_LANGUAGES: dict[str, dict[str, Any]] = {"en": {}} | {
+    file.name.removesuffix(".toml"): tomllib.loads(file.read_text("utf-8"))
+    for file in sorted((files(__package__) / "languages").iterdir(), key=str)
+}
+LOCALES = tuple(_LANGUAGES)
+_FOR_THE_YOUNG = {"child": "{heading} · for children", "teen": "{heading} · for teens"}
 
 
 class Caption(NamedTuple):
+    """What stands above a row."""
+
     title: str
     reason: str
 
 
-def caption(library: ServingContext, shelf: PlannedRow, locale: str, *, personal: bool) -> Caption:
-    row, column = shelf.row, LOCALES.index(locale)
+def caption(
+    context: ServingContext, planned: PlannedRow, locale: str, *, personal: bool
+) -> Caption:
+    """The heading of a row and the reason for it."""
+    row, words = planned.row, _Words(_LANGUAGES[locale], context.index.catalog)
+    row_type, names = ROW_TYPES[row.type], tuple(map(context.rules.curation.shown_as, row.values))
+    row = row._replace(values=names, source=row.source if personal else "library")
+    title = words.say(planned.neutral) if planned.neutral else row_type.title(row, words)
+    if row.audience in _FOR_THE_YOUNG and (planned.neutral or not row_type.names_a_title):
+        title = words.say(_FOR_THE_YOUNG[row.audience], heading=title)
+    reason = row_type.why(row, neutral=bool(planned.neutral))
+    return Caption(title[:1].upper() + title[1:], words.say(reason))
 
-    def say(phrase: str, **blanks: str) -> str:
-        return PHRASES[phrase][column].format(**blanks)
 
-    def translated(text: str) -> str:
-        known = GENRES_AND_EVENTS.get(text.lower())
-        return known[column - 1] if known and column else text
+class _Words(NamedTuple):
+    language: dict[str, Any]
+    catalog: Catalog
 
-    names = [library.curation.shown_as(value) for value in row.values]
-    source = row.source if personal else "library"
-    reason = f"because_{source}"
-    match row.type:
-        case _ if shelf.neutral:
-            title = say(shelf.neutral)
-        case "genre":
-            first, *others = map(translated, names)
-            if locale != "de":
-                others = [name.lower() if name[1:].islower() else name for name in others]
-            listed = ", ".join((first, *others[:-1]))
-            title = say("and", first=listed, last=others[-1]) if others else first
-        case "subject":
-            title = say("subject", name=names[0])
-        case "author":
-            title = say("more_by" if source == "loans" else "books_by", name=byline(names[0]))
-        case "event" | "list":
-            title, reason = translated(row.name), f"because_{row.type}"
-        case "like":
-            record = library.catalog.record(library.catalog.number(row.name) or 0)
-            title, reason = say("like", name=record["title"].split(": ")[0]), "because_like"
-        case "top_picks" if not personal:
-            title = say("picks")
-        case _:
-            title, reason = say(row.type), f"because_{row.type}"
-    if row.audience in ("child", "teen") and (row.type != "like" or shelf.neutral):
-        title = say("picks") if row.type == "top_picks" else title
-        title = say(f"for_{row.audience}", heading=title)
-    return Caption(title[:1].upper() + title[1:], say(reason))
+    def say(self, english: str, **blanks: str) -> str:
+        return str(self.language.get("phrases", {}).get(english, english)).format(**blanks)
+
+    def genres(self, names: Iterable[str]) -> str:
+        known: dict[str, str] = self.language.get("genres_and_events", {})
+        first, *others = (known.get(name.lower(), name) for name in names)
+        if not self.language.get("capital_nouns"):
+            others = [name.lower() if name[1:].islower() else name for name in others]
+        listed = ", ".join((first, *others[:-1]))
+        return self.say("{first} and {last}", first=listed, last=others[-1]) if others else first
+
+    def title(self, title_id: str) -> str:
+        return str(self.catalog.record(self.catalog.number(title_id) or 0)["title"]).split(": ")[0]

@@ -10,7 +10,7 @@ from limits import RateLimitItemPerMinute
 from limits.storage import MemoryStorage
 from limits.strategies import FixedWindowRateLimiter
 
-from bookwheel.engine.rules.eligibility import young_audience
+from bookwheel.engine.rules.audience import young_audience
 from bookwheel.errors import ForbiddenError, RateLimitedError, UnauthorizedError, UnavailableError
 from bookwheel.records import Audience
 from bookwheel.service.worker.runtime import Runtime
@@ -73,7 +73,7 @@ class Access:
 
     async def _young(self, patron_key: bytes) -> Audience | None:
         """A patron whose loans are out of reach may be a child."""
-        reads, catalog = self._runtime.reads, self._runtime.snapshot.usual.library.catalog
+        reads, catalog = self._runtime.reads, self._runtime.snapshot.usual.context.index.catalog
         with suppress(UnavailableError):
             reader = await reads.reader(await reads.patron_state(patron_key), None)
             return young_audience(catalog, reader.loans)

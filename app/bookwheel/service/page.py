@@ -1,17 +1,15 @@
 """A planned page, and its carousels as the API shows them."""
 
 from datetime import date
-from functools import lru_cache
-from typing import Any, NamedTuple, Self
+from functools import lru_cache, partial
+from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
 import numpy as np
 import orjson
 
-from bookwheel.engine.arrays import Array
-from bookwheel.engine.carousels.plan import PlannedRow, plan_page
-from bookwheel.engine.carousels.strategies import RowCandidates
-from bookwheel.engine.pipeline import Visit
+from bookwheel.engine.carousels.plan import Plan, PlannedRow
+from bookwheel.engine.carousels.strategies import FillInputs, RowCandidates
 from bookwheel.engine.rules.eligibility import Filters
 from bookwheel.presentation.cards import cards
 from bookwheel.presentation.headings import caption
@@ -37,37 +35,27 @@ class Choices(NamedTuple):
     """The choices as the caller wrote them, for links to carry on."""
 
 
-class Plan(NamedTuple):
-    """All that filling a row needs to know about the reader."""
+def pack(plan: Plan) -> bytes:
+    """A plan for the cache, with all that filling a row needs to know about the reader."""
+    rows = [(tuple(row), neutral, *candidates) for row, candidates, neutral in plan.rows]
+    return orjson.dumps((plan.inputs.history, rows), option=orjson.OPT_SERIALIZE_NUMPY)
 
-    history: Array
-    shelves: list[PlannedRow]
 
-    @classmethod
-    def of(cls, visit: Visit) -> Self:
-        return cls(visit.occasion.history, plan_page(visit))
-
-    def pack(self) -> bytes:
-        shelves = [(tuple(row), neutral, *stock) for row, stock, neutral in self.shelves]
-        return orjson.dumps((self.history, shelves), option=orjson.OPT_SERIALIZE_NUMPY)
-
-    @classmethod
-    def unpack(cls, packed: bytes) -> Self:
-        history, shelves = orjson.loads(packed)
-        return cls(
-            np.array(history, np.int32),
-            [
-                PlannedRow(
-                    row_from(row),
-                    RowCandidates(*(np.array(each, np.int32) for each in stock)),
-                    neutral,
-                )
-                for row, neutral, *stock in shelves
-            ],
-        )
+def unpack(packed: bytes, recommender: Recommender, today: date) -> Plan:
+    """The reverse of `pack`."""
+    (history, rows), titles = orjson.loads(packed), partial(np.array, dtype=np.int32)
+    return Plan(
+        [
+            PlannedRow(row_from(row), RowCandidates(*map(titles, lists)), neutral)
+            for row, neutral, *lists in rows
+        ],
+        FillInputs.of(recommender.context.index, recommender.preset, today, titles(history)),
+    )
 
 
 class Page:
+    """A plan, as one caller gets to see it."""
+
     def __init__(
         self,
         recommender: Recommender,
@@ -77,41 +65,42 @@ class Page:
         row_ids: RowIds,
         patron_key: bytes | None,
     ) -> None:
-        self._library, self._plan, self._choices = recommender.library, plan, choices
+        self._context, self._plan, self._choices = recommender.context, plan, choices
         self._settings, self._row_ids = settings, row_ids
         self._strategy = choices.strategy or recommender.strategy
-        self._occasion = self._library.occasion(recommender.preset, choices.today, plan.history)
-        self.personal = len(plan.history) > 0
+        self.personal = plan.inputs.personal
         self._owner = patron_key if self.personal else None
 
     def listing(self, fill: int) -> dict[str, Any]:
-        """The first `fill` carousels are filled; the others are empty."""
-        shelves = self._plan.shelves
-        carousels = [*map(self.filled, shelves[:fill]), *map(self._empty, shelves[fill:])]
+        """The page's carousels, of which the first `fill` are filled."""
+        rows = self._plan.rows
+        carousels = [*map(self.filled, rows[:fill]), *map(self._empty, rows[fill:])]
         return {"personal": self.personal, "carousels": carousels}
 
-    def filled(self, shelf: PlannedRow, page: int = 1) -> dict[str, Any]:
-        picks = shelf.fill(self._strategy, self._occasion)
-        length = self._occasion.preset.row_length
-        carousel = self._empty(shelf)
+    def filled(self, planned: PlannedRow, page: int = 1) -> dict[str, Any]:
+        """One carousel, with one page of its titles."""
+        picks = self._plan.fill(planned, self._strategy)
+        length, carousel = self._plan.inputs.preset.row_length, self._empty(planned)
         return carousel | {
             "strategy": self._strategy,
             "items": cards(
-                self._library, self._settings, picks[(page - 1) * length : page * length]
+                self._context, self._settings, picks[(page - 1) * length : page * length]
             ),
             "next": self._href(carousel["id"], page + 1) if len(picks) > page * length else None,
         }
 
-    def _empty(self, shelf: PlannedRow) -> dict[str, Any]:
-        row = shelf.row
+    def _empty(self, planned: PlannedRow) -> dict[str, Any]:
+        row = planned.row
         row_id = self._row_ids.seal(row, self._owner)
-        title, reason = caption(self._library, shelf, self._choices.locale, personal=self.personal)
+        title, reason = caption(
+            self._context, planned, self._choices.locale, personal=self.personal
+        )
         return {
             "id": row_id,
             "type": row.type,
             "title": title,
             "reason": reason,
-            "values": () if shelf.neutral else row.values,
+            "values": () if planned.neutral else row.values,
             "source": row.source,
             "href": self._href(row_id),
         }

@@ -6,27 +6,35 @@ from functools import partial
 from importlib.metadata import version
 from typing import Any
 
-import numpy as np
 import orjson
 
 from bookwheel.cache.sealed import Entry
-from bookwheel.engine.carousels.plan import plan_row
-from bookwheel.engine.carousels.strategies import Pick
-from bookwheel.engine.pipeline import Visit
+from bookwheel.engine.carousels.plan import Plan
+from bookwheel.engine.pipeline import (
+    PageRequest,
+    ServingContext,
+    plan_page,
+    plan_row,
+    similar_titles,
+    top_titles,
+)
 from bookwheel.engine.rules.eligibility import PatronHistory
 from bookwheel.errors import InvalidInputError, NotFoundError, UnavailableError
 from bookwheel.presentation.cards import cards
 from bookwheel.service.access import Caller
 from bookwheel.service.metrics import CACHE_HITS, CACHE_MISSES, FALLBACKS
-from bookwheel.service.page import Choices, Page, Plan
+from bookwheel.service.page import Choices, Page, pack, unpack
 from bookwheel.service.row_ids import RowIds
 from bookwheel.service.worker.runtime import Runtime
 from bookwheel.service.worker.snapshot import Recommender
 
+_Request = tuple[ServingContext, PageRequest]
 _Maker = Callable[[Caller], Awaitable[dict[str, Any]]]
 
 
 class Recommendations:
+    """Answers the routes that recommend, each with the bytes of its reply."""
+
     def __init__(self, runtime: Runtime) -> None:
         self._runtime, self._settings = runtime, runtime.settings
         self.row_ids = RowIds(runtime.secret)
@@ -46,43 +54,33 @@ class Recommendations:
 
         async def make(caller: Caller) -> dict[str, Any]:
             row, plan = self.row_ids.open(row_id, patron_key), await self._plan(caller, choices)
-            shelf = next((shelf for shelf in plan.shelves if shelf.row == row), None)
-            shelf = shelf or plan_row(await self._visit(caller, choices), row, plan.shelves)
-            if not shelf:
+            planned = next((each for each in plan.rows if each.row == row), None)
+            planned = planned or plan_row(*await self._request(caller, choices), row, plan)
+            if not planned:
                 raise NotFoundError("This carousel is no longer offered. List the carousels again.")
             page = self._page(caller, plan, choices)
-            return page.filled(shelf, number) | {"personal": page.personal}
+            return page.filled(planned, number) | {"personal": page.personal}
 
         return await self._reply(caller, choices, ("carousel", row_id, number), make)
 
     async def predictions(self, caller: Caller, choices: Choices, limit: int) -> bytes:
         async def make(caller: Caller) -> dict[str, Any]:
-            visit = await self._visit(caller, choices)
-            ranked = set(visit.ranked.tolist() if visit.personal else ())
-            work = visit.library.catalog.work
-            picks = [
-                Pick(title, "prediction" if work[title] in ranked else "collection")
-                for title in visit.predictions(limit).tolist()
-            ]
-            return {
-                "personal": visit.personal,
-                "items": cards(visit.library, self._settings, picks),
-            }
+            context, request = await self._request(caller, choices)
+            personal = bool(context.index.catalog.works_of(request.patron.loans).any())
+            picks = top_titles(context, request, limit)
+            return {"personal": personal, "items": cards(context, self._settings, picks)}
 
         return await self._reply(caller, choices, ("predictions", limit), make)
 
     async def similar(self, caller: Caller, choices: Choices, title_id: str, limit: int) -> bytes:
         async def make(caller: Caller) -> dict[str, Any]:
-            library = caller.snapshot.usual.library
-            title = library.catalog.number(title_id)
-            if not title:
+            context = caller.snapshot.usual.context
+            if not (title := context.index.catalog.number(title_id)):
                 raise NotFoundError("No title has this id.")
-            similar = library.similar(title, await self._reader(caller), choices.filters, limit)
-            return {
-                "items": cards(
-                    library, self._settings, [Pick(t, "collection") for t in similar.tolist()]
-                )
-            }
+            picks = similar_titles(
+                context, title, await self._history(caller), choices.filters, limit
+            )
+            return {"items": cards(context, self._settings, picks)}
 
         return await self._reply(caller, choices, ("similar", title_id, limit), make)
 
@@ -90,13 +88,12 @@ class Recommendations:
         self, recommender: Recommender, choices: Choices, title_ids: Sequence[str]
     ) -> bytes:
         """The page of a reader who borrowed these, oldest first. Nothing is stored or cached."""
-        numbers = list(filter(None, map(recommender.library.catalog.number, title_ids)))
-        if title_ids and not numbers:
+        numbers = recommender.context.index.catalog.numbers(title_ids)
+        if title_ids and not len(numbers):
             raise InvalidInputError("None of these titles is in the catalog.")
-        reader = PatronHistory(np.array(numbers, np.int32))
-        plan = Plan.of(_visit(recommender, reader, choices))
+        plan = plan_page(*_request(recommender, PatronHistory(numbers), choices))
         page = Page(recommender, plan, choices, self._settings, self.row_ids, b"nobody")
-        return orjson.dumps(page.listing(len(plan.shelves)))
+        return orjson.dumps(page.listing(len(plan.rows)))
 
     async def _reply(
         self, caller: Caller, choices: Choices, request: tuple[object, ...], make: _Maker
@@ -120,10 +117,12 @@ class Recommendations:
 
     async def _plan(self, caller: Caller, choices: Choices) -> Plan:
         async def make() -> bytes:
-            return Plan.of(await self._visit(caller, choices)).pack()
+            return pack(plan_page(*await self._request(caller, choices)))
 
         request = ("plan", choices.filters, choices.today, choices.public_by)
-        return Plan.unpack(await self._cached(caller, request, make))
+        return unpack(
+            await self._cached(caller, request, make), _recommender(caller), choices.today
+        )
 
     async def _cached(
         self, caller: Caller, request: tuple[object, ...], make: Callable[[], Awaitable[bytes]]
@@ -141,10 +140,10 @@ class Recommendations:
             await entry.set(value, self._settings.cache_minutes * 60)
         return value
 
-    async def _visit(self, caller: Caller, choices: Choices) -> Visit:
-        return _visit(_recommender(caller), await self._reader(caller), choices)
+    async def _request(self, caller: Caller, choices: Choices) -> _Request:
+        return _request(_recommender(caller), await self._history(caller), choices)
 
-    async def _reader(self, caller: Caller) -> PatronHistory:
+    async def _history(self, caller: Caller) -> PatronHistory:
         if not (caller.patron_state and caller.patron_state.number):
             return PatronHistory()
         model = _recommender(caller).model
@@ -156,9 +155,11 @@ class Recommendations:
         )
 
 
-def _visit(recommender: Recommender, reader: PatronHistory, choices: Choices) -> Visit:
-    library, preset = recommender.library, recommender.preset
-    return Visit(library, preset, choices.today, reader, choices.filters, choices.public_by)
+def _request(recommender: Recommender, patron: PatronHistory, choices: Choices) -> _Request:
+    request = PageRequest(
+        recommender.preset, choices.today, patron, choices.filters, choices.public_by
+    )
+    return recommender.context, request
 
 
 def _recommender(caller: Caller) -> Recommender:

@@ -7,8 +7,8 @@ from bookwheel.errors import InvalidInputError, NotFoundError
 from bookwheel.records import EventType, Loan, Title
 from bookwheel.service.worker.snapshot import Snapshot
 from bookwheel.store.catalog import titles
+from bookwheel.store.catalog.changes import announce_titles
 from bookwheel.store.db.database import Connection, Database
-from bookwheel.store.db.state import announce_records
 from bookwheel.store.patrons import rights
 from bookwheel.store.patrons.accounts import loans_since
 from bookwheel.store.patrons.events import Event, add_events
@@ -44,7 +44,7 @@ def put_title(database: Database, title: Title) -> None:
         changed = titles.save_titles(database, connection, [title])
         titles.mark_posted(connection, title.id)
         if changed:
-            announce_records(connection)
+            announce_titles(connection)
 
 
 def withdraw_title(database: Database, title_id: str) -> None:
@@ -52,7 +52,7 @@ def withdraw_title(database: Database, title_id: str) -> None:
         if not titles.withdraw_title(connection, title_id):
             raise NotFoundError(_NO_SUCH_TITLE)
         titles.mark_posted(connection, title_id)
-        announce_records(connection)
+        announce_titles(connection)
 
 
 def post_loans(database: Database, posted: Sequence[PostedLoan]) -> LoanCounts:

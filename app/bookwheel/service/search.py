@@ -7,7 +7,8 @@ from functools import reduce
 import numpy as np
 
 from bookwheel.engine.arrays import NOTHING, Array, Texts, best, distinct
-from bookwheel.engine.index.catalog import Catalog, Kind
+from bookwheel.engine.index.catalog import Catalog
+from bookwheel.engine.index.columns import Kind
 from bookwheel.engine.index.popularity import Index
 from bookwheel.engine.index.text import words
 
@@ -17,14 +18,14 @@ _READ = 2_000
 """Of the works that match, how many of the most borrowed are read to rank them."""
 
 
-def find_titles(collection: Index, query: str, count: int) -> list[int]:
+def find_titles(index: Index, query: str, count: int) -> list[int]:
     """The title with this id, then works whose title and author have words that start so."""
-    catalog, typed = collection.catalog, words(query)
+    catalog, typed = index.catalog, words(query)
     if long := [word for word in typed if len(word) >= _SHORTEST_INDEXED][:_MOST_WORDS]:
         works = reduce(np.intersect1d, (_works_with(catalog, word) for word in long))
     else:
         works = _works_starting(catalog, query.strip()) if typed else NOTHING
-    works = works[best(collection.public.readers[works], _READ)]
+    works = works[best(index.public.readers[works], _READ)]
 
     def distance(work: int) -> tuple[bool, int]:
         record = catalog.record(work)
@@ -38,31 +39,35 @@ def find_titles(collection: Index, query: str, count: int) -> list[int]:
 def find_headings(catalog: Catalog, kinds: Sequence[Kind], query: str, count: int) -> list[str]:
     """Genres, subjects or authors, those with the most works first."""
     matches = [
-        np.concatenate([_features(catalog, kind, word) for kind in kinds])
+        np.concatenate([_terms(catalog, kind, word) for kind in kinds])
         for word in words(query)[:_MOST_WORDS]
     ]
-    features = reduce(np.intersect1d, matches) if matches else NOTHING
-    commonest = features[best(catalog.newest_with.sizes(features), count)]
+    terms = reduce(np.intersect1d, matches) if matches else NOTHING
+    terms = terms[catalog.first_with[terms] > 0]
+    commonest = terms[best(catalog.newest_with.sizes(terms), count)]
     return list(dict.fromkeys(map(catalog.label, commonest.tolist())))
 
 
 def _works_with(catalog: Catalog, word: str) -> Array:
-    features = [_features(catalog, kind, word) for kind in (Kind.WORD, Kind.AUTHOR)]
-    return distinct(catalog.newest_with.gather(np.concatenate(features))[1])
+    terms = [_terms(catalog, kind, word) for kind in (Kind.WORD, Kind.AUTHOR)]
+    return distinct(catalog.newest_with.gather(np.concatenate(terms))[1])
 
 
 def _works_starting(catalog: Catalog, text: str) -> Array:
     """The index leaves out short words, and "It" is a title."""
     pattern = b'"title":"(?i:%s)(?![a-z])' % re.escape(text.encode())
-    return distinct(catalog.work[_scan(catalog.records, pattern, 0, len(catalog))])
+    newer, older = catalog.newer_records, _scan(catalog.records, pattern, 0, len(catalog.records))
+    found = [title for title in older.tolist() if title not in newer]
+    found += [title for title, record in newer.items() if re.search(pattern, record)]
+    return distinct(catalog.work[found])
 
 
-def _features(catalog: Catalog, kind: Kind, word: str) -> Array:
+def _terms(catalog: Catalog, kind: Kind, word: str) -> Array:
     start = re.escape(word.encode())
-    first, end = catalog.feature_kind.searchsorted([kind, kind + 1]).tolist()
+    first, end = catalog.term_kind.searchsorted([kind, kind + 1]).tolist()
     # Looking back only after the word lets the search skip ahead to it.
     pattern = b"%s(?<![a-z]%s)" % (start, start)
-    return _scan(catalog.feature_keys, pattern, first, end, skip=1)  # past the digit of the kind
+    return _scan(catalog.term_keys, pattern, first, end, skip=1)  # past the digit of the kind
 
 
 def _scan(texts: Texts, pattern: bytes, first: int, end: int, skip: int = 0) -> Array:

@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterable
 from typing import Any
 
-from bookwheel.engine.index.popularity import MIN_PATRONS
+from bookwheel.engine.index.figures import MIN_PATRONS
 from bookwheel.engine.rules.curation import Curation
 from bookwheel.engine.rules.editing import Edit, title_ids
 from bookwheel.errors import InvalidInputError

@@ -7,12 +7,13 @@ from typing import NamedTuple, get_args
 import numpy as np
 
 from bookwheel.engine.arrays import Array, distinct
-from bookwheel.engine.carousels.plan import PlannedRow, plan_page
+from bookwheel.engine.carousels.plan import Plan, PlannedRow
+from bookwheel.engine.carousels.row_types import ROW_TYPES
 from bookwheel.engine.carousels.similarity import bis
-from bookwheel.engine.pipeline import Visit
+from bookwheel.engine.pipeline import plan_page
 from bookwheel.engine.presets import Preset
 from bookwheel.progress import Progress, silent
-from bookwheel.records import RowType, Strategy
+from bookwheel.records import Strategy
 from bookwheel_trainer import cores
 from bookwheel_trainer.accuracy import page_gains
 from bookwheel_trainer.evaluation.serving import Served
@@ -44,7 +45,7 @@ class RowFigures:
 class StrategyFigures(RowFigures):
     n2dcg_change: Estimate
     """Patron by patron, from the first strategy measured."""
-    by_row_type: dict[RowType, RowFigures]
+    by_row_type: dict[str, RowFigures]
 
 
 Figures = dict[Strategy, StrategyFigures]
@@ -53,14 +54,14 @@ Figures = dict[Strategy, StrategyFigures]
 class Page(NamedTuple):
     """A patron's planned rows, and the works that they went on to borrow."""
 
-    visit: Visit
-    shelves: list[PlannedRow]
+    plan: Plan
+    loans: Array
     wanted: Array
 
 
 class _Row(NamedTuple):
     patron: int
-    type: RowType
+    type: str
     gain: float
     internal_similarity: float
     history_similarity: float
@@ -79,9 +80,10 @@ def plan_pages(
     served: Served, preset: Preset, held_out: HeldOut, progress: Progress = silent
 ) -> list[Page]:
     pages: list[Page] = []
-    for visit, wanted in zip(served.visits(preset, held_out.patrons), held_out.works, strict=True):
+    for patron, wanted in zip(held_out.patrons.tolist(), held_out.works, strict=True):
         progress("Planning the pages", len(pages), len(held_out.works))
-        pages.append(Page(visit, plan_page(visit), wanted))
+        request = served.request(preset, patron)
+        pages.append(Page(plan_page(served.context, request), request.patron.loans, wanted))
     return pages
 
 
@@ -105,7 +107,7 @@ def measure_pages(
             n2dcg_change=estimate(_n2dcg(found, patrons) - first),
             by_row_type={
                 row_type: _summarize(of_type, patrons)
-                for row_type in get_args(RowType)
+                for row_type in ROW_TYPES
                 if (of_type := [row for row in found if row.type == row_type])
             },
         )
@@ -117,31 +119,30 @@ def measure_pages(
 def _measure_rows(
     patron: int, page: Page, strategies: Sequence[Strategy]
 ) -> Iterator[tuple[Strategy, _Row]]:
-    visit, shelves, wanted = page
-    work = visit.library.catalog.work
-    filled = [[_visible(visit, shelf, strategy) for strategy in strategies] for shelf in shelves]
-    similarities = [_similarities(visit, versions) for versions in filled]
+    plan, work = page.plan, page.plan.inputs.catalog.work
+    filled = [[_visible(plan, each, strategy) for strategy in strategies] for each in plan.rows]
+    similarities = [_similarities(page, versions) for versions in filled]
     for version, strategy in enumerate(strategies):
         shown = [versions[version] for versions in filled]
-        gains = page_gains([work[titles] for titles in shown], wanted)
+        gains = page_gains([work[titles] for titles in shown], page.wanted)
         seen: set[int] = set()
-        for shelf, titles, gain, alike in zip(shelves, shown, gains, similarities, strict=True):
-            works, new = work[titles].tolist(), len(visit.occasion.new_titles(titles))
+        for planned, titles, gain, alike in zip(plan.rows, shown, gains, similarities, strict=True):
+            works, new = work[titles].tolist(), len(plan.inputs.new_titles(titles))
             counts = len(titles), new, len(seen.intersection(works))
-            yield strategy, _Row(patron, shelf.row.type, gain, *alike[version], *counts)
+            yield strategy, _Row(patron, planned.row.type, gain, *alike[version], *counts)
             seen.update(works)
 
 
-def _visible(visit: Visit, shelf: PlannedRow, strategy: Strategy) -> Array:
-    picks = shelf.fill(strategy, visit.occasion)[: visit.preset.row_length]
+def _visible(plan: Plan, planned: PlannedRow, strategy: Strategy) -> Array:
+    picks = plan.fill(planned, strategy)[: plan.inputs.preset.row_length]
     return np.array([pick.title for pick in picks], np.int32)
 
 
-def _similarities(visit: Visit, versions: list[Array]) -> list[tuple[float, float]]:
+def _similarities(page: Page, versions: list[Array]) -> list[tuple[float, float]]:
     """Of each version of one row, to itself and to the history. They share most of their titles."""
     titles = distinct(np.concatenate(versions))
-    others = np.concatenate((titles, visit.loans[-_HISTORY:]))
-    alike = bis(visit.library.catalog, titles, others, visit.preset.weights)
+    others = np.concatenate((titles, page.loans[-_HISTORY:]))
+    alike = bis(page.plan.inputs.catalog, titles, others, page.plan.inputs.preset.weights)
     return [
         (set_similarity(alike[at][:, at]), set_similarity(alike[at, len(titles) :]))
         for at in map(titles.searchsorted, versions)

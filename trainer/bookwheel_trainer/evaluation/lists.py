@@ -6,6 +6,7 @@ import numpy as np
 
 from bookwheel.engine.arrays import Array, distinct
 from bookwheel.engine.carousels.similarity import bis
+from bookwheel.engine.pipeline import top_titles
 from bookwheel.engine.presets import Preset
 from bookwheel.progress import Progress, silent
 from bookwheel_trainer import cores
@@ -30,10 +31,12 @@ class _List(NamedTuple):
 def score_lists(
     served: Served, preset: Preset, held_out: HeldOut, progress: Progress = silent
 ) -> Scores:
-    catalog, popularity = served.library.catalog, served.library.collection.popularity
+    catalog, popularity = served.context.index.catalog, served.context.index.exact
 
     def measure(index: int) -> _List:
-        titles = served.visit(preset, held_out.patrons[index]).predictions(LENGTHS[-1])
+        request = served.request(preset, held_out.patrons[index])
+        picks = top_titles(served.context, request, LENGTHS[-1])
+        titles = np.array([pick.title for pick in picks], np.int32)
         wanted, first = held_out.works[index], titles[:_TOP]
         alike = bis(catalog, titles, np.concatenate((wanted, first)), preset.weights)
         closeness = [bis_at(alike[:, : len(wanted)], k) for k in LENGTHS]

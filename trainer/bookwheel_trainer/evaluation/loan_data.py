@@ -9,6 +9,8 @@ from bookwheel_trainer.dataset import Dataset
 from bookwheel_trainer.evaluation.splits import HeldOut, Split
 from bookwheel_trainer.evaluation.summaries import Histogram
 
+_BIS_FIELDS = ("author", "genres", "subjects", "audience", "medium", "fiction")
+
 
 @dataclass(frozen=True)
 class LoanData:
@@ -23,22 +25,19 @@ class LoanData:
     targets: int
     """The held-out works of the tested patrons, without those that they had borrowed before."""
     completeness: dict[str, float]
-    """For each field of BIS, the share of the works that have it."""
+    """For each field of BIS, the share of the titles that have it."""
     histograms: list[Histogram]
 
 
 def describe(
-    data: Dataset, split: Split, today: date, testable: int, held_out: HeldOut
+    data: Dataset,
+    split: Split,
+    today: date,
+    testable: int,
+    held_out: HeldOut,
+    completeness: dict[str, float],
 ) -> LoanData:
-    catalog, works = data.catalog, data.collection.popularity.popular
-    having: dict[str, int | np.intp] = {
-        "author": np.count_nonzero(catalog.author[works]),
-        "genre": np.count_nonzero(catalog.genres.sizes(works)),
-        "subject": np.count_nonzero(catalog.subjects.sizes(works)),
-        "audience": np.count_nonzero(catalog.audience[works]),
-        "medium": np.count_nonzero(catalog.medium[works]),
-        "fiction": np.count_nonzero(catalog.fiction[works]),
-    }
+    catalog, works = data.catalog, data.index.exact.popular
     by_patron = np.bincount(split.train.patron)
     by_work = np.bincount(catalog.works_of(split.train.title))
     return LoanData(
@@ -51,7 +50,7 @@ def describe(
         testable_patrons=testable,
         tested_patrons=len(held_out.patrons),
         targets=sum(map(len, held_out.works)),
-        completeness={name: int(count) / max(len(works), 1) for name, count in having.items()},
+        completeness={name.rstrip("s"): completeness[name] for name in _BIS_FIELDS},
         histograms=[
             Histogram.of_counts("Loans per patron", "Patrons", by_patron),
             Histogram.of_counts("Loans per title that went out", "Titles", by_work),

@@ -1,6 +1,6 @@
 """A library's own loans: set some aside, train on the rest, and measure what would be served."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from datetime import date
 from functools import partial
@@ -12,15 +12,17 @@ from threadpoolctl import threadpool_limits
 
 from bookwheel.engine.arrays import NOTHING, Array
 from bookwheel.engine.index.catalog import Catalog
-from bookwheel.engine.index.popularity import Index, Loans
+from bookwheel.engine.index.figures import Loans
+from bookwheel.engine.index.popularity import Index
 from bookwheel.engine.presets import PRESETS
 from bookwheel.engine.rules.curation import Curation
 from bookwheel.errors import InvalidInputError, TrainingError
 from bookwheel.ingest import held_out as files
 from bookwheel.progress import Progress
 from bookwheel.records import PresetName
-from bookwheel.store.artifacts.index import read_catalog, read_loans
+from bookwheel.store.artifacts.indexing import read_catalog, read_loans
 from bookwheel.store.artifacts.registry import read_experiments
+from bookwheel.store.catalog.completeness import read_completeness
 from bookwheel.store.db.database import Database
 from bookwheel.store.db.documents import read_document
 from bookwheel.store.patrons.accounts import find_patrons
@@ -36,15 +38,12 @@ from bookwheel_trainer.evaluation.splits import HeldOut, Split
 from bookwheel_trainer.models.base import Fitted, Trainer
 from bookwheel_trainer.models.graph.lightgcn import Choice, LightGcn
 from bookwheel_trainer.models.names import trainer_named
-from bookwheel_trainer.studies import findings
-from bookwheel_trainer.studies.findings import Finding, Weighting
 
 _MIN_PATRONS = 10
 _MAX_PATRONS = 10_000
 """A larger library has its lists measured on a sample."""
-_PAPER_PATRONS, _WEIGHTING_PATRONS = 100, 20
-_PAPER = PRESETS["paper"]
-_BLIND = _PAPER.model_copy(update={"predictions": 2 * LENGTHS[-1]})
+PAPER = PRESETS["paper"]
+BLIND = PAPER.model_copy(update={"predictions": 2 * LENGTHS[-1]})
 """For the random baseline, which neither a patron's audience nor popular top-ups may help."""
 
 
@@ -67,26 +66,30 @@ class Carousels:
 
 
 @dataclass(frozen=True)
-class LoanStudy:
+class Evaluation:
+    """What was measured on a library's loans."""
+
     data: LoanData
     scoreboard: Scoreboard
     carousels: Carousels
     """Under the library's own preset."""
-    paper_carousels: Carousels
-    findings: list[Finding]
-    weightings: list[Weighting]
-    weighting_patrons: int
 
 
-def study_loans(
-    database: Database, names: list[str], design: Design, progress: Progress
-) -> LoanStudy:
+def evaluate_loans(
+    database: Database,
+    names: list[str],
+    design: Design,
+    progress: Progress,
+    keep: Collection[str] = (),
+) -> tuple[Evaluation, dict[str, Served], HeldOut]:
+    """The figures; and for further study, the models to `keep` and the sample of patrons."""
     trainers = {name: trainer_named(name) for name in with_baselines(names)}
     settings = database.settings
     progress("Reading the catalog and the loans", 0, 0)
     with database.read() as connection:
         catalog, loans = read_catalog(connection), read_loans(database, connection)
         curation = read_document(connection, "curation", Curation)
+        completeness = read_completeness(connection)
         adopted = read_experiments(connection).adopted
     preset_name = adopted.preset if adopted else settings.preset
     preset = settings.arm_preset(preset_name) if adopted else settings.page_preset()
@@ -103,46 +106,32 @@ def study_loans(
     withdrawn = _yet_to_come(data, split.cut) if split.cut else NOTHING
 
     ours = contenders(names)[0]
-    papers = next((name for name in names if name.startswith("lightgcn")), ours)
     served: dict[str, Served] = {}
     scores: dict[str, Scores] = {}
     for name, fitted in _fit_each(trainers, data, progress):
-        report, rules = partial(_under, name, progress), _BLIND if name == "random" else preset
+        report, rules = partial(under, name, progress), BLIND if name == "random" else preset
         model = Served.of(
             fitted,
             held_out.patrons,
             today,
-            predictions=max(rules.predictions, _PAPER.predictions),
+            predictions=max(rules.predictions, PAPER.predictions),
             curation=curation,
             withdrawn=withdrawn,
             progress=report,
         )
         scores[name] = score_lists(model, rules, held_out, report)
-        if name in (ours, papers, "random"):
+        if name in (ours, *keep):
             served[name] = model
 
     sample = held_out.sample(design.patrons, settings.seed)
-    hundred = sample.sample(_PAPER_PATRONS, settings.seed)
     with threadpool_limits(1, "blas"):
         own = measure_pages(plan_pages(served[ours], preset, sample, progress), progress=progress)
-        report = partial(_under, "As published", progress)
-        pages = plan_pages(served[papers], _PAPER, hundred, report)
-        as_published, few = measure_pages(pages, progress=report), pages[:_WEIGHTING_PATRONS]
-        weightings = list(findings.vary_weights(few, progress))
-    closeness = findings.abis_finding(
-        papers,
-        score_lists(served[papers], _PAPER, sample),
-        score_lists(served["random"], _BLIND, sample),
-    )
-    return LoanStudy(
-        describe(data, split, today, len(testable.patrons), held_out),
+    evaluation = Evaluation(
+        describe(data, split, today, len(testable.patrons), held_out, completeness),
         Scoreboard.of(names, scores, "ndcg@10"),
         Carousels(ours, preset_name, len(sample.patrons), own),
-        Carousels(papers, "paper", len(hundred.patrons), as_published),
-        [*findings.carousel_findings(as_published), closeness],
-        weightings,
-        len(few),
     )
+    return evaluation, served, sample
 
 
 def _fit_each(
@@ -152,13 +141,14 @@ def _fit_each(
     chosen = None
     for name in sorted(trainers, key=lambda name: name != "blend"):
         trainer = LightGcn(chosen) if name == "lightgcn" else trainers[name]
-        fitted = trainer.fit(data, partial(_under, name, progress))
+        fitted = trainer.fit(data, partial(under, name, progress))
         if name == "blend" and fitted.report:
             chosen = Choice(*(fitted.report[field] for field in Choice._fields))
         yield name, fitted
 
 
-def _under(heading: str, progress: Progress, step: str, done: int, total: int) -> None:
+def under(heading: str, progress: Progress, step: str, done: int, total: int) -> None:
+    """A `Progress` step under a heading."""
     progress(f"{heading}: {step}", done, total)
 
 
@@ -192,9 +182,9 @@ def read_test(database: Database, path: Path) -> Loans:
 
 
 def _training_data(database: Database, catalog: Catalog, split: Split) -> Dataset:
-    collection = Index.of(catalog, split.train, database.policy.zone)
+    index = Index.of(catalog, split.train, database.policy.zone)
     try:
-        return Dataset.of(collection, split.train, database.settings)
+        return Dataset.of(index, split.train, database.settings)
     except TrainingError as error:
         raise TrainingError(f"Too few loans remain after the split. {error}") from None
 
@@ -202,5 +192,5 @@ def _training_data(database: Database, catalog: Catalog, split: Split) -> Datase
 def _yet_to_come(data: Dataset, cut: date) -> Array:
     """Titles that the library did not have yet. An earlier loan proves a date of adding wrong."""
     catalog = data.catalog
-    unread = data.collection.popularity.readers[catalog.work] == 0
+    unread = data.index.exact.readers[catalog.work] == 0
     return np.flatnonzero(unread & (catalog.added > day_number(cut))).astype(np.int32)

@@ -1,15 +1,15 @@
 """A fitted model, put where the server would put it, without publishing anything."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 from typing import Self
 
 from bookwheel.engine.arrays import NOTHING, Array
-from bookwheel.engine.pipeline import ServingContext, Visit
+from bookwheel.engine.pipeline import PageRequest, ServingContext
 from bookwheel.engine.presets import Preset
 from bookwheel.engine.rules.curation import Curation
 from bookwheel.engine.rules.eligibility import PatronHistory
+from bookwheel.engine.rules.library import LibraryRules
 from bookwheel.progress import Progress, silent
 from bookwheel_trainer.models.base import Fitted
 from bookwheel_trainer.training import predict, publishable
@@ -17,7 +17,9 @@ from bookwheel_trainer.training import predict, publishable
 
 @dataclass(frozen=True)
 class Served:
-    library: ServingContext
+    """A model with the histories of some patrons, on one day."""
+
+    context: ServingContext
     readers: dict[int, PatronHistory]
     today: date
 
@@ -39,14 +41,9 @@ class Served:
             patron: PatronHistory(data.histories[patron], predictions=works)
             for patron, works in zip(patrons.tolist(), top_n, strict=True)
         }
-        return cls(
-            ServingContext(data.collection, model, curation or Curation(), withdrawn),
-            readers,
-            today,
-        )
+        rules = LibraryRules(data.catalog, curation or Curation(), withdrawn)
+        return cls(ServingContext(data.index, model, rules), readers, today)
 
-    def visit(self, preset: Preset, patron: int) -> Visit:
-        return Visit(self.library, preset, self.today, self.readers[patron])
-
-    def visits(self, preset: Preset, patrons: Array) -> Iterator[Visit]:
-        return (self.visit(preset, patron) for patron in patrons.tolist())
+    def request(self, preset: Preset, patron: int) -> PageRequest:
+        """What the server would ask the engine for this patron."""
+        return PageRequest(preset, self.today, self.readers[patron])

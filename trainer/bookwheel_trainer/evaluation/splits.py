@@ -9,7 +9,7 @@ import numpy as np
 
 from bookwheel.engine.arrays import Array, Ragged, among, distinct
 from bookwheel.engine.index.catalog import Catalog
-from bookwheel.engine.index.popularity import Loans
+from bookwheel.engine.index.figures import Loans
 from bookwheel.errors import InvalidInputError
 from bookwheel.times import UNDATED, day_of, midnight, now
 from bookwheel_trainer.dataset import newest_loans

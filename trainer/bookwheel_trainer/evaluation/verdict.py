@@ -5,11 +5,10 @@ from typing import TYPE_CHECKING
 
 from bookwheel.records import Strategy
 from bookwheel_trainer.evaluation.scoreboard import BASELINES, Scoreboard
-from bookwheel_trainer.studies.jester import RatingStudy
 
 if TYPE_CHECKING:  # ratings are studied without the trainer's torch
     from bookwheel_trainer.evaluation.carousels import Figures
-    from bookwheel_trainer.evaluation.loans import LoanStudy
+    from bookwheel_trainer.evaluation.loans import Evaluation
 
 _TOLERATED_LOSS = 0.1
 """How much of the original strategy's accuracy is worth giving up for variety."""
@@ -17,10 +16,11 @@ _FEWEST_PATRONS, _FIRM_PATRONS = 10, 200
 """With fewer than the first, a bootstrap interval means nothing."""
 
 
-def on_loans(study: "LoanStudy") -> Iterator[str]:
-    board, strategies, findings = study.scoreboard, study.carousels.strategies, study.findings
+def on_loans(study: "Evaluation", *remarks: str) -> Iterator[str]:
+    """The verdict on a library's loans."""
+    board, strategies = study.scoreboard, study.carousels.strategies
     tested = study.data.tested_patrons
-    yield _against_popular(board, tested)
+    yield against_popular(board, tested)
     rates = {name: figures["hit_rate@10"] for name, figures in board.everything.items()}
     others = {"popular": "the most borrowed titles", "random": "titles picked at random"}
     yield (
@@ -31,40 +31,13 @@ def on_loans(study: "LoanStudy") -> Iterator[str]:
     )
     if strategies and study.carousels.patrons >= _FEWEST_PATRONS:
         yield _on_strategies(strategies)
-    tried = [finding.holds for finding in findings if finding.holds is not None]
-    untried = len(findings) - len(tried)
-    yield (
-        f"{sum(tried)} of the {len(findings)} findings of the published carousel study hold here"
-        + (f", and {untried} cannot be tried on these records." if untried else ".")
-    )
+    yield from remarks
     if tested < _FIRM_PATRONS:
         yield f"Few patrons could be tested ({tested}), so take small differences lightly."
 
 
-def on_ratings(study: RatingStudy) -> Iterator[str]:
-    board = study.scoreboard
-    figures = board.everything
-    yield _against_popular(board, study.data.tested_users)
-    yield (
-        f"Users liked {figures[board.best]['precision']:.0%} of its picks, against "
-        + " and ".join(
-            f"{figures[name]['precision']:.0%} for {name}"
-            for name in BASELINES
-            if name != board.best
-        )
-        + "."
-    )
-    rivals = [name for name in figures if name != "random"]
-    varied, novel = (max(rivals, key=lambda n: figures[n][f]) for f in ("diversity", "novelty"))
-    who = "" if novel == varied else f"{novel} "
-    yield (
-        f"Chance aside, {varied} makes the most varied lists and {who}recommends the least "
-        f"known items: a novelty of {figures[novel]['novelty']:.2f}, where the most popular items "
-        f"have {figures['popular']['novelty']:.2f}."
-    )
-
-
-def _against_popular(board: Scoreboard, tested: int) -> str:
+def against_popular(board: Scoreboard, tested: int) -> str:
+    """How the best model compares with the most popular titles."""
     best, lead = board.best, board.lead_over_popular[board.best]
     if best in BASELINES:
         return f"Only baselines were tried, and {best} is the most accurate of those asked for."

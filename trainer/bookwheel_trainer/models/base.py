@@ -8,6 +8,7 @@ import numpy as np
 
 from bookwheel.engine.arrays import Array, among
 from bookwheel.engine.ranking.model import MIN_READERS, Model
+from bookwheel.engine.ranking.scorers import linear_scorer, top_works
 from bookwheel.progress import Progress
 from bookwheel_trainer import cores
 from bookwheel_trainer.dataset import Dataset
@@ -32,12 +33,18 @@ class Fitted:
         data, graph = self.data, self.data.graph
         trained = (graph.row_of[patrons] >= 0) & bool(self.rank_rows)
         rows = graph.row_of[patrons[trained]]
-        ranked = self.rank_rows(rows, count) if self.rank_rows else iter(())
-        others = cores.for_each(lambda p: data.taste(self.model, p).rank(count), patrons[~trained])
+        spare = min(count, int((graph.popularity < self.min_readers).sum()))
+        ranked = self.rank_rows(rows, count + spare) if self.rank_rows else iter(())
+
+        def rank_live(patron: int) -> Array:
+            profile = data.profile(self.model, patron)
+            return top_works(profile, linear_scorer(profile), count)
+
+        others = cores.for_each(rank_live, patrons[~trained])
         for patron, is_trained in zip(patrons.tolist(), trained.tolist(), strict=True):
             if is_trained:
                 columns = next(ranked)
-                works = graph.works[columns[graph.popularity[columns] >= self.min_readers]]
+                works = graph.works[columns[graph.popularity[columns] >= self.min_readers][:count]]
                 # A training window can hide older loans from the graph.
                 yield works[~among(works, np.sort(data.catalog.works_of(data.histories[patron])))]
             else:

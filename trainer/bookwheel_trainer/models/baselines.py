@@ -42,7 +42,7 @@ class _Drawn(Fitted):
     def top_n(self, patrons: Array, count: int) -> Iterator[Array]:
         """From every work that can be shown, borrowed by anyone or not."""
         data = self.data
-        works = np.sort(data.collection.popularity.popular)
+        works = np.sort(data.index.exact.popular)
         random = np.random.default_rng(data.seed)
         for patron in patrons.tolist():
             read = data.catalog.works_of(data.histories[patron])

@@ -7,7 +7,7 @@ from scipy.linalg import inv
 from scipy.sparse import csr_array, diags_array
 
 from bookwheel.engine.arrays import Array, Ragged, best, offsets_of
-from bookwheel.engine.index.popularity import MIN_PATRONS
+from bookwheel.engine.index.figures import MIN_PATRONS
 from bookwheel.engine.ranking.model import MIN_READERS, Neighbors
 from bookwheel_trainer.dataset import Dataset
 from bookwheel_trainer.models.products import top_products

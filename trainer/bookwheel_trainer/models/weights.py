@@ -4,8 +4,10 @@ import numpy as np
 from scipy.optimize import minimize
 
 from bookwheel.engine.arrays import Array, among, best, offsets_of
+from bookwheel.engine.ranking.candidates import find_candidates
+from bookwheel.engine.ranking.features import SIGNALS, compute_features
 from bookwheel.engine.ranking.model import Model
-from bookwheel.engine.ranking.profile import SIGNALS, weight_vector
+from bookwheel.engine.ranking.scorers import weight_vector
 from bookwheel.progress import Progress
 from bookwheel_trainer import cores
 from bookwheel_trainer.validation import Validation
@@ -27,9 +29,9 @@ class Examples:
         self._borrowed: list[Array] = []
 
         def describe(patron: int) -> tuple[Array, Array]:
-            taste = validation.data.taste(model, patron)
-            works = taste.candidates(250)
-            return works, np.ascontiguousarray(taste.signals(works))
+            profile = validation.data.profile(model, patron)
+            works = find_candidates(profile, 250)
+            return works, np.ascontiguousarray(compute_features(profile, works))
 
         for done, (works, signals) in enumerate(cores.for_each(describe, validation.patrons)):
             progress("Weighing the signals", done, len(validation.patrons))

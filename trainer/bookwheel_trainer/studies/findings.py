@@ -4,11 +4,11 @@ Its loans are private, so a finding holds when the direction is the same, whatev
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from bookwheel.engine.presets import SimilarityWeights
 from bookwheel.progress import Progress
-from bookwheel.records import RowType, Strategy
+from bookwheel.records import Strategy
 from bookwheel_trainer.evaluation.carousels import Figures, Page, RowFigures, measure_pages
 from bookwheel_trainer.evaluation.lists import LENGTHS
 from bookwheel_trainer.evaluation.scoreboard import Scores
@@ -22,7 +22,7 @@ WEIGHTINGS = {
     "Only author, genre and subject": SimilarityWeights(audience=0, medium=0, fiction=0),
 }
 
-_CUTS: dict[RowType, str] = {"genre": "-30%", "subject": "-27%", "author": "-9%"}
+_CUTS = {"genre": "-30%", "subject": "-27%", "author": "-9%"}
 
 Medians = dict[Strategy, float]
 
@@ -140,8 +140,8 @@ def vary_weights(pages: Sequence[Page], progress: Progress) -> Iterator[Weightin
 
 
 def _weighed(page: Page, weights: SimilarityWeights) -> Page:
-    preset = page.visit.preset.model_copy(update={"weights": weights})
-    return page._replace(visit=replace(page.visit, preset=preset))
+    preset = page.plan.inputs.preset.model_copy(update={"weights": weights})
+    return page._replace(plan=page.plan._replace(inputs=page.plan.inputs._replace(preset=preset)))
 
 
 def _medians(figures: Figures, median: Callable[[RowFigures], float]) -> Medians:

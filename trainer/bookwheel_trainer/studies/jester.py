@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
 from operator import itemgetter
@@ -14,9 +14,10 @@ from bookwheel.engine.arrays import Array, Ragged, among, distinct, first_of_eac
 from bookwheel.errors import InvalidInputError
 from bookwheel.ingest.held_out import RatingRow
 from bookwheel.progress import Progress
-from bookwheel_trainer.evaluation.scoreboard import Scoreboard, Scores, with_baselines
+from bookwheel_trainer.evaluation.scoreboard import BASELINES, Scoreboard, Scores, with_baselines
 from bookwheel_trainer.evaluation.summaries import Histogram
 from bookwheel_trainer.evaluation.variety import diversity, novelty
+from bookwheel_trainer.evaluation.verdict import against_popular
 from bookwheel_trainer.models.raters import rater_named
 from bookwheel_trainer.models.ratings import Ratings, ratio, similarities
 
@@ -90,6 +91,30 @@ def study_ratings(
     counts = len(value), int(user.max() + 1), int(item.max() + 1), len(asking)
     data = RatingData(split, *counts, good, _histograms(user, item, value))
     return RatingStudy(data, Scoreboard.of(names, scores, "precision"))
+
+
+def verdict(study: RatingStudy) -> Iterator[str]:
+    """The figures in a few plain sentences."""
+    board = study.scoreboard
+    figures = board.everything
+    yield against_popular(board, study.data.tested_users)
+    yield (
+        f"Users liked {figures[board.best]['precision']:.0%} of its picks, against "
+        + " and ".join(
+            f"{figures[name]['precision']:.0%} for {name}"
+            for name in BASELINES
+            if name != board.best
+        )
+        + "."
+    )
+    rivals = [name for name in figures if name != "random"]
+    varied, novel = (max(rivals, key=lambda n: figures[n][f]) for f in ("diversity", "novelty"))
+    who = "" if novel == varied else f"{novel} "
+    yield (
+        f"Chance aside, {varied} makes the most varied lists and {who}recommends the least "
+        f"known items: a novelty of {figures[novel]['novelty']:.2f}, where the most popular items "
+        f"have {figures['popular']['novelty']:.2f}."
+    )
 
 
 def given_n(user: Array, given: int) -> Array:

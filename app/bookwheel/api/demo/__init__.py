@@ -69,11 +69,11 @@ async def borrow(request: Request, reader: str, title_id: str) -> None:
 
 @router.get("/demo/titles/{title_id:id}")
 async def read_title(request: Request, title_id: str) -> dict[str, Any]:
-    library = caller(request).snapshot.usual.library
-    title = library.catalog.number(title_id)
+    context = caller(request).snapshot.usual.context
+    title = context.index.catalog.number(title_id)
     if not title:
         raise NotFoundError("No title has this id.")
-    return cards(library, services(request).runtime.settings, [Pick(title, "collection")])[0]
+    return cards(context, services(request).runtime.settings, [Pick(title, "collection")])[0]
 
 
 def _known(request: Request, reader: str) -> str:

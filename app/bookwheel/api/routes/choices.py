@@ -13,7 +13,7 @@ from bookwheel.api.routing import caller, services
 from bookwheel.engine.rules.eligibility import Filters
 from bookwheel.errors import InvalidInputError, first_complaint, refuse_misspelled
 from bookwheel.ingest import fields
-from bookwheel.presentation.phrases import LOCALES
+from bookwheel.presentation.headings import LOCALES
 from bookwheel.records import Audience, Strategy
 from bookwheel.service.page import Choices
 from bookwheel.times import day_of, now

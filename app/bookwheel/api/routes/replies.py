@@ -4,7 +4,8 @@ from datetime import date
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from bookwheel.records import Audience, PickedBy, RowType, Source, Strategy
+from bookwheel.engine.carousels.row_types import ROW_TYPES
+from bookwheel.records import Audience, PickedBy, Source, Strategy
 
 
 class _Reply(BaseModel):
@@ -43,7 +44,7 @@ class Card(Record):
 
 class Carousel(_Reply):
     id: str = Field(description="Opaque. It still fills after a new loan or a new model")
-    type: RowType
+    type: str = Field(json_schema_extra={"enum": [*ROW_TYPES]})
     title: str = Field(examples=["Mystery and thriller"])
     reason: str = Field(examples=["Suggested by what you borrow"])
     values: list[str] = Field(

@@ -6,7 +6,8 @@ from fastapi import Query, Request
 from pydantic import BaseModel, Field
 
 from bookwheel.api.routing import caller, router_for, services
-from bookwheel.engine.index.catalog import Catalog, Kind
+from bookwheel.engine.index.catalog import Catalog
+from bookwheel.engine.index.columns import Kind
 from bookwheel.engine.rules.curation import Curation
 from bookwheel.engine.rules.editing import Edit, title_ids
 from bookwheel.service import staff
@@ -39,7 +40,7 @@ class Curated(Curation):
 @router.get("/staff/curation")
 async def read_curation(request: Request) -> Curated:
     """All that staff have decided."""
-    catalog = caller(request).snapshot.usual.library.catalog
+    catalog = caller(request).snapshot.usual.context.index.catalog
 
     def read(database: Database) -> Curated:
         curation = staff.read_curation(database)
@@ -62,10 +63,8 @@ async def edit_curation(request: Request, edit: Edit) -> None:
 @router.get("/staff/titles")
 def search_titles(request: Request, q: Typed) -> list[NamedTitle]:
     """Find titles by title, author or id."""
-    collection = caller(request).snapshot.usual.library.collection
-    return [
-        NamedTitle.of(collection.catalog, title) for title in find_titles(collection, q, _FOUND)
-    ]
+    index = caller(request).snapshot.usual.context.index
+    return [NamedTitle.of(index.catalog, title) for title in find_titles(index, q, _FOUND)]
 
 
 @router.get("/staff/headings")
@@ -74,4 +73,4 @@ def search_headings(
 ) -> list[str]:
     """Find genres, subjects and authors as the catalog spells them."""
     kinds = [_KINDS[kind]] if kind else list(_KINDS.values())
-    return find_headings(caller(request).snapshot.usual.library.catalog, kinds, q, _FOUND)
+    return find_headings(caller(request).snapshot.usual.context.index.catalog, kinds, q, _FOUND)

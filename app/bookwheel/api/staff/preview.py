@@ -34,7 +34,7 @@ async def preview(
     if not recommender:
         raise InvalidInputError("No running experiment has this arm. Leave it out.")
     staff.refuse_unknown(
-        reader.titles, {*filter(recommender.library.catalog.number, reader.titles)}
+        reader.titles, {*filter(recommender.context.index.catalog.number, reader.titles)}
     )
     recommendations = services(request).recommendations
     return as_json(recommendations.for_titles(recommender, choices(request, query), reader.titles))

@@ -1,7 +1,7 @@
 """Compact structures over plain arrays, which can be mapped from disk and shared by workers."""
 
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -26,13 +26,23 @@ class Ragged:
         order = stable_order(rows)
         return cls(offsets_of(np.bincount(rows, minlength=size)), values[order].astype(np.int32))
 
+    @classmethod
+    def of_sizes(cls, sizes: Array, values: Array) -> Self:
+        """Cut `values` into rows of these sizes."""
+        return cls(offsets_of(sizes), values)
+
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
     def __getitem__(self, row: int) -> Array:
         return self.values[self.offsets[row] : self.offsets[row + 1]]
 
+    def where(self, keep: Array) -> Self:
+        """The same rows, with just the values that a mask selects."""
+        return type(self)(offsets_of(keep)[self.offsets], self.values[keep])
+
     def sizes(self, rows: Array) -> Array:
+        """The lengths of some rows."""
         sizes: Array = self.offsets[1:].take(rows) - self.offsets.take(rows)
         return sizes
 
@@ -60,7 +70,7 @@ class Texts:
 
     @classmethod
     def of(cls, texts: Iterable[bytes]) -> Self:
-        """One at a time, since each of orjson's results holds on to kilobytes of spare room."""
+        """Pack them one at a time, since each of orjson's results holds on to spare room."""
         buffer, offsets = bytearray(), [0]
         for text in texts:
             buffer += text
@@ -73,20 +83,38 @@ class Texts:
     def __getitem__(self, index: int) -> bytes:
         return self.buffer[self.offsets[index] : self.offsets[index + 1]].tobytes()
 
-    def take(self, indexes: Array) -> list[memoryview]:
-        view = self.buffer.data
-        bounds = zip(
-            self.offsets[indexes].tolist(), self.offsets[indexes + 1].tolist(), strict=True
-        )
-        return [view[start:end] for start, end in bounds]
+    def __iter__(self) -> Iterator[bytes]:
+        return map(self.__getitem__, range(len(self)))
+
+    def place(self, text: bytes) -> int:
+        """Where `text` stands or would stand, if the list is sorted."""
+        return bisect_left(self, text)
 
     def find(self, text: bytes) -> int | None:
         """Where `text` stands, if the list is sorted and has it."""
-        index = bisect_left(self, text)
+        index = self.place(text)
         return index if index < len(self) and self[index] == text else None
 
 
+class Memo:
+    """Remembers a value for each key, so that no stage does a work twice for one page."""
+
+    def __init__(self, dtype: type) -> None:
+        self._keys: Array = NOTHING
+        self._values: Array = np.empty(0, dtype)
+
+    def lookup(self, keys: Array, compute: Callable[[Array], Array]) -> Array:
+        """The value of each key. `compute` is given those that are new, sorted."""
+        if len(new := distinct(keys[~among(keys, self._keys)])):
+            both = np.concatenate((self._keys, new))
+            order = both.argsort(kind="stable")
+            self._keys = both.take(order)
+            self._values = np.concatenate((self._values, compute(new))).take(order)
+        return self._values.take(self._keys.searchsorted(keys))
+
+
 def offsets_of(sizes: Array) -> Array:
+    """Where rows of these sizes start, and where the last ends."""
     return np.concatenate(([0], np.cumsum(sizes)), dtype=np.int64)
 
 

@@ -1,27 +1,26 @@
-"""Compose a page without repeats: choose rows for what they add, then deal the titles among them.
+"""Lay a page out without repeats: choose rows for what they add, then deal the titles among them.
 
 Titles go by their index in a list that is ordered best first.
 """
 
 import math
 from collections import Counter
+from collections.abc import Collection
 
 import numpy as np
 
 from bookwheel.engine.arrays import Array, first_of_each
 from bookwheel.engine.arrays.compiled import Bools, BoolTable, Int, Int64s, compiled
-from bookwheel.engine.carousels.rows import TOPICS, Row
+from bookwheel.engine.carousels.pool import CandidatePool
+from bookwheel.engine.carousels.row_types import ROW_TYPES
+from bookwheel.engine.carousels.rows import RowType
 from bookwheel.engine.carousels.strategies import FillInputs
 from bookwheel.engine.index.catalog import Catalog
 from bookwheel.engine.presets import Preset
-from bookwheel.records import RowType
 
 FREE = -1
 
-_FROM_STAFF: tuple[RowType, ...] = ("list", "event")
 _MOST_FROM_STAFF = 3
-_EXPECTED: tuple[RowType, ...] = ("new", "popular")
-"""Rows that patrons look for, whatever they add."""
 _SAME_TYPE = 0.6
 """What a row is worth for each earlier row of its type."""
 _RANK_OFFSET = 5
@@ -29,15 +28,13 @@ _RANK_OFFSET = 5
 _SEEN_AT_ONCE = 5
 
 
-def compose(
-    rows: list[Row], members: Array, titles: Array, occasion: FillInputs
-) -> tuple[list[int], Array]:
+def lay_out(pool: CandidatePool, inputs: FillInputs) -> tuple[list[int], Array]:
     """The chosen rows in order, and for each title the place of the row that may show it."""
-    preset = occasion.preset
-    chooser = _Chooser(rows, members, preset)
+    preset, titles, types = inputs.preset, pool.titles, [ROW_TYPES[row.type] for row in pool.rows]
+    chooser = _Chooser(types, pool.members, preset)
     chooser.choose()
     chosen, owner = chooser.chosen, chooser.reserved
-    members = members.take(chosen, axis=0)
+    members = pool.members.take(chosen, axis=0)
     best = (owner == FREE).nonzero()[0][: 2 * preset.combined_lead * len(chosen)]
     owner[best] = _deal_best(members, best, preset.combined_lead)
 
@@ -49,16 +46,13 @@ def compose(
         owner[offered[owner.take(offered) == FREE][:count]] = place
 
     # Each strategy needs something to pick from: the new, the dormant and the varied.
-    for order in (occasion.new_titles(titles), occasion.dormant_titles(titles)):
+    for order in (inputs.new_titles(titles), inputs.dormant_titles(titles)):
         for place in narrow_first:
             deal(place, order[members[place].take(order)], length // 3)
     for place in narrow_first:
-        if rows[chosen[place]].type in TOPICS:
-            deal(
-                place,
-                _varied(occasion.catalog, titles, members[place] & (owner == FREE)),
-                length + length // 2,
-            )
+        if types[chosen[place]].broad:
+            varied = _varied(inputs.catalog, titles, members[place] & (owner == FREE))
+            deal(place, varied, length + length // 2)
     for count in (length // 2, length, length):
         for place in narrow_first:
             deal(place, theirs[place], count)
@@ -105,9 +99,9 @@ def _worth(titles: Int64s, unspoken: Bools, lead: Int) -> tuple[int, float]:
 class _Chooser:
     """Adds one row at a time: the one whose titles are worth most, of those not yet spoken for."""
 
-    def __init__(self, rows: list[Row], members: Array, preset: Preset) -> None:
-        self._rows, self._preset = rows, preset
-        self._values = [math.inf] * len(rows)
+    def __init__(self, types: list[RowType], members: Array, preset: Preset) -> None:
+        self._types, self._preset = types, preset
+        self._values = [math.inf] * len(types)
         self._open = {index: row.nonzero()[0] for index, row in enumerate(members)}
         self._unspoken = np.ones(members.shape[1], bool)
         self._used: Counter[RowType] = Counter()
@@ -115,45 +109,48 @@ class _Chooser:
         self.reserved: Array = np.full(members.shape[1], FREE)
 
     def choose(self) -> None:
-        while len(self.chosen) < _MOST_FROM_STAFF and (
-            self._add(("list",)) or self._add(("event",))
-        ):
+        staff, first, expected = (
+            [each for each in ROW_TYPES.values() if each.place == place]
+            for place in ("staff", "first", "expected")
+        )
+        while len(self.chosen) < _MOST_FROM_STAFF and any(self._add([each]) for each in staff):
             pass
         total = (self._preset.rows or 0) + max(len(self.chosen) - 1, 0)
-        if len(self.chosen) < total:
-            self._add(("series",))  # before other rows scatter the next volumes
-        others = tuple({row.type for row in self._rows}.difference(_FROM_STAFF))
+        for each in first:
+            if len(self.chosen) < total:
+                self._add([each])
+        others = set(self._types).difference(staff)
         while room := total - len(self.chosen):
-            possible = {self._rows[index].type for index in self._open}
-            missing = tuple(each for each in _EXPECTED if each in possible and not self._used[each])
+            possible = {self._types[index] for index in self._open}
+            missing = [each for each in expected if each in possible and not self._used[each]]
             if not ((len(missing) >= room and self._add(missing)) or self._add(others)):
                 break
 
-    def _add(self, types: tuple[RowType, ...]) -> bool:
+    def _add(self, types: Collection[RowType]) -> bool:
         """Values only fall, so a row that still leads after a fresh look is the best."""
-        offers, fresh = [index for index in self._open if self._rows[index].type in types], None
+        offers, fresh = [index for index in self._open if self._types[index] in types], None
         while offers:
             index = max(offers, key=self._values.__getitem__)
             if index == fresh:
                 self._take(index)
                 return True
-            row_type, fresh = self._rows[index].type, index
+            row_type, fresh = self._types[index], index
             count, worth = _worth(
                 self._open[index], self._unspoken, self._preset.combined_lead or 1
             )
-            if count < (1 if row_type == "list" else self._preset.min_row_length):
+            if count < (1 if row_type.as_listed else self._preset.min_row_length):
                 del self._open[index]
                 offers.remove(index)
             self._values[index] = worth * _SAME_TYPE ** self._used[row_type]
         return False
 
     def _take(self, index: int) -> None:
-        preset, row_type, titles = self._preset, self._rows[index].type, self._open.pop(index)
+        preset, row_type, titles = self._preset, self._types[index], self._open.pop(index)
         titles = titles[self._unspoken.take(titles)]
         # Its least wanted titles keep the row from ending up short, at no cost to the others.
         spare = max(preset.row_length - preset.combined_lead, preset.min_row_length)
-        kept = titles if row_type in ("list", "series") else titles[-spare:]
+        kept = titles if row_type.fixed else titles[-spare:]
         self.reserved[kept] = len(self.chosen)
         self._unspoken[kept] = self._unspoken[titles[:_SEEN_AT_ONCE]] = False
-        self._used[row_type] += row_type != "top_picks"  # a parent has one for each audience
+        self._used[row_type] += not row_type.repeats_freely
         self.chosen.append(index)

@@ -1,29 +1,34 @@
-"""Which rows a page could have."""
+"""What a row is, and what the definition of a type of row is given and must say."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from functools import partial
-from itertools import islice
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from datetime import date
+from typing import ClassVar, Literal, NamedTuple, Protocol
 
-import numpy as np
+from bookwheel.engine.arrays import NOTHING, Array
+from bookwheel.engine.carousels.seeds import Seeds
+from bookwheel.engine.carousels.strategies import FillInputs
+from bookwheel.engine.index.popularity import Index
+from bookwheel.engine.ranking.profile import Profile
+from bookwheel.engine.rules.eligibility import Eligibility
+from bookwheel.engine.rules.library import LibraryRules
+from bookwheel.engine.rules.sensitive import Discretion, Sensitivity
+from bookwheel.records import Audience, Source
 
-from bookwheel.engine.arrays import Array
-from bookwheel.engine.index.catalog import Kind
-from bookwheel.engine.index.popularity import MIN_PATRONS
-from bookwheel.engine.pipeline import Visit
-from bookwheel.engine.rules.sensitive import Sensitivity
-from bookwheel.records import Audience, RowType, Source
+ROW_TYPES: dict[str, "RowType"] = {}
+"""Every type by its name, in the order of definition, which is that of proposing."""
 
-TOPICS: tuple[RowType, ...] = ("genre", "subject")
-
-_LIKE_ROWS = 2
+_REASONS: dict[Source, str] = {
+    "predictions": "Suggested by what you borrow",
+    "loans": "In line with your latest loans",
+    "library": "From the library's shelves",
+}
 
 
 class Row(NamedTuple):
-    """An empty carousel. It means the same under any catalog or model."""
+    """An empty carousel. It means the same under any catalog or model, and is inside its id."""
 
-    type: RowType
+    type: str
     source: Source = "library"
     values: tuple[str, ...] = ()
     name: str = ""
@@ -32,145 +37,95 @@ class Row(NamedTuple):
     """Set where the reader borrows for several audiences."""
 
 
-class _Counts(NamedTuple):
-    """How often each value occurs among some titles, in the order that breaks ties."""
+@dataclass(frozen=True)
+class RowInputs:
+    """The results of the earlier stages, from which rows are drawn."""
 
-    genres: Counter[tuple[int, ...]]
-    combinations: Counter[tuple[int, ...]]
-    subjects: Counter[tuple[int, ...]]
-    authors: Counter[tuple[int, ...]]
-
-
-def propose(visit: Visit) -> list[Row]:
-    """Staff's rows, the preset's further types, then the paper's genres, subjects and authors."""
-    curation = visit.library.curation
-    rows = staff_lists(visit)
-    rows += [
-        Row("event", values=event.genres + event.subjects, name=event.heading)
-        for event in curation.events
-        if event.active(visit.today)
-    ]
-    return [*rows, *_further_rows(visit), *_frequent_rows(visit)]
+    index: Index
+    rules: LibraryRules
+    profile: Profile
+    eligibility: Eligibility
+    discretion: Discretion
+    predictions: Array
+    """Eligible titles, best first."""
+    seeds: list[Seeds]
+    fill: FillInputs
+    public_by: date
+    """The real date, for all but staff: a page for a later day shows no list before its start."""
 
 
-def staff_lists(visit: Visit) -> list[Row]:
-    active = (e for e in visit.library.curation.lists if e.active(visit.today, visit.public_by))
-    return [Row("list", name=entry.heading) for entry in active]
+class Wanted(NamedTuple):
+    """What a row holds: the `works` given, or else those with `needed` of its `terms`."""
+
+    works: Array = NOTHING
+    terms: tuple[int, ...] = ()
+    needed: int = 1
+    among: Callable[[Array], Array] | None = None
+    """For very many works: gives the indexes of those titles that belong, more quickly."""
 
 
-def _further_rows(visit: Visit) -> Iterator[Row]:
-    for row_type in visit.preset.more_rows:
-        if row_type in ("new", "popular"):
-            yield Row(row_type)
-        elif row_type == "like":
-            for work in discreet(visit, visit.taste.works, _LIKE_ROWS):
-                yield Row("like", "loans", name=visit.library.catalog.record(work)["id"])
-        elif visit.personal:
-            yield Row(row_type, "loans" if row_type == "series" else "predictions")
+class Words(Protocol):
+    """The reader's language."""
+
+    def say(self, english: str, **blanks: str) -> str:
+        """A phrase with its blanks filled, translated if the language's file has it."""
+
+    def genres(self, names: Iterable[str]) -> str:
+        """Genres, or the heading of one event, translated and joined."""
+
+    def title(self, title_id: str) -> str:
+        """A title without its subtitle."""
 
 
-def _frequent_rows(visit: Visit) -> Iterator[Row]:
-    preset, catalog = visit.preset, visit.library.catalog
-    counted = [(source, _count(visit, seeds)) for source, seeds in _seeds(visit)]
-    single_genres = preset.genre_rows if visit.personal or preset.live_ranking else 0
-    wanted: dict[RowType, list[tuple[str, int, int]]] = {
-        "genre": [("genres", single_genres, 1), ("combinations", preset.combination_rows, 1)],
-        "subject": [("subjects", preset.subject_rows, preset.subject_support)],
-        "author": [("authors", preset.author_rows, 1)],
-    }
-    for row_type, groups in wanted.items():
-        picked = set()
-        for source, counts in counted:
-            for group, limit, support in groups:
-                labelled = (
-                    tuple(map(catalog.label, features))
-                    for features, count in getattr(counts, group).most_common()
-                    if count >= support
-                )
-                fresh = (
-                    Row(row_type, source, values) for values in labelled if values not in picked
-                )
-                for row in list(islice(filter(partial(_is_discreet, visit), fresh), limit)):
-                    picked.add(row.values)
-                    yield row
+class RowType:
+    """The definition of one type of row. A subclass registers itself under its `name`."""
 
+    name: ClassVar[str]
+    heading: ClassVar[str] = ""
+    reason: ClassVar[str] = ""
+    """Without one, the reason follows from the row's source."""
+    neutral: ClassVar[Mapping[Source, tuple[str, ...]]] = {}
+    """Headings that suit it when it may not name anything, before the general ones."""
+    names_a_title: ClassVar[bool] = False
+    """Then the heading needs no "for children" after it."""
 
-def sensitivity(visit: Visit, row: Row) -> Sensitivity:
-    """Of the topic, author or title that the row would name on this reader's page."""
-    library, discretion = visit.library, visit.library.discretion
-    if not (visit.preset.guarded and visit.personal):
+    optional: ClassVar[bool] = True
+    """Whether the setting `more_rows` can leave it out."""
+    place: ClassVar[Literal["staff", "first", "expected", "by worth"]] = "by worth"
+    """Staff's rows lead a page. An expected row is on it whatever it adds."""
+    repeats_freely: ClassVar[bool] = False
+    """Whether a second row of the type is worth as much as the first."""
+    broad: ClassVar[bool] = False
+    """Whether variety may come from anywhere in it, rather than from its best titles."""
+    fixed: ClassVar[bool] = False
+    """Whether it keeps all its titles, with nothing for a strategy to choose."""
+    as_listed: ClassVar[bool] = False
+    """Whether its titles keep their order and their volume, however few they are."""
+
+    def __init_subclass__(cls, name: str = "") -> None:
+        if name:
+            cls.name, ROW_TYPES[name] = name, cls()
+
+    def propose(self, inputs: RowInputs) -> Iterable[Row]:
+        """The rows of this type that the page could have."""
+        return [Row(self.name)]
+
+    def wanted(self, row: Row, inputs: RowInputs) -> Wanted:
+        """What the row holds, best first. Eligibility is applied afterwards."""
+        raise NotImplementedError
+
+    def is_offered(self, row: Row, inputs: RowInputs) -> bool:
+        """Whether a row from an earlier page may still be shown."""
+        return True
+
+    def sensitivity(self, row: Row, inputs: RowInputs) -> Sensitivity:
+        """Of what the heading would name."""
         return Sensitivity.HARMLESS
-    if row.type == "author":
-        return discretion.of_author(row.values[0], visit.taste.works)
-    if row.type == "like":
-        return discretion.of_title(int(library.works_named((row.name,))[0]))
-    if row.type not in TOPICS:
-        return Sensitivity.HARMLESS
-    if _has_sensitive_word(visit, row):
-        return Sensitivity.SENSITIVE
-    kind, read = Kind[row.type.upper()], visit.taste.works
-    return max(discretion.of_topic(kind, value, read) for value in row.values)
 
+    def title(self, row: Row, words: Words) -> str:
+        """The heading. The row has staff's names for its values, and no source for a visitor."""
+        return words.say(self.heading)
 
-def _is_discreet(visit: Visit, row: Row) -> bool:
-    """Whether the row may be on the page at all."""
-    if row.type == "author":
-        return sensitivity(visit, row) < Sensitivity.SENSITIVE
-    return not (visit.preset.guarded and visit.personal and _has_sensitive_word(visit, row))
-
-
-def _has_sensitive_word(visit: Visit, row: Row) -> bool:
-    spellings = (*row.values, *map(visit.library.curation.shown_as, row.values))
-    return Sensitivity.SENSITIVE in map(visit.library.discretion.of_text, spellings)
-
-
-def _seeds(visit: Visit) -> list[tuple[Source, Iterable[tuple[int, int]]]]:
-    """The two sets of titles that rows are drawn from, best or newest first, with their counts."""
-    preset, model = visit.preset, visit.library.model
-    if visit.personal or preset.live_ranking:
-        top = [
-            (title, 1)
-            for title in discreet(visit, visit.carousel_predictions, preset.seed_predictions)
-        ]
-        recent = [(work, 1) for work in discreet(visit, visit.taste.works, preset.seed_loans)]
-    else:
-        shared = model.first_choice_counts >= (MIN_PATRONS if preset.guarded else 1)
-        works = visit.library.catalog.works_of(model.first_choices[shared])
-        top = list(zip(works.tolist(), model.first_choice_counts[shared].tolist(), strict=True))
-        recent = [(work, 1) for work in visit.popularity.latest.tolist()]
-    seeds: list[tuple[Source, Iterable[tuple[int, int]]]] = [
-        ("predictions", top),
-        ("loans", recent),
-    ]
-    return seeds[::-1] if preset.loans_first else seeds
-
-
-def discreet(visit: Visit, titles: Array, count: int | None = None) -> list[int]:
-    """The first titles that a personal row may rest on."""
-    private = visit.library.discretion.is_private
-    guarded = visit.preset.guarded and visit.personal
-    return list(islice((t for t in titles.tolist() if not (guarded and private(t))), count))
-
-
-def _count(visit: Visit, seeds: Iterable[tuple[int, int]]) -> _Counts:
-    catalog = visit.library.catalog
-    counts = _Counts(Counter(), Counter(), Counter(), Counter())
-    singles = {
-        Kind.GENRE: counts.genres,
-        Kind.SUBJECT: counts.subjects,
-        Kind.AUTHOR: counts.authors,
-    }
-    titles, weights = np.array(list(seeds), np.int64).reshape(-1, 2).T
-    owner, features = catalog.features.gather(titles)
-    kinds = catalog.feature_kind[features]
-    genres: dict[int, list[int]] = {}
-    named = kinds <= Kind.AUTHOR
-    columns = (owner[named], features[named], kinds[named], weights[owner[named]])
-    for seed, feature, kind, weight in zip(*(column.tolist() for column in columns), strict=True):
-        singles[kind][feature,] += weight
-        if kind == Kind.GENRE:
-            genres.setdefault(seed, []).append(feature)
-    for seed, combination in genres.items():
-        if len(combination) > 1:
-            counts.combinations[tuple(combination)] += int(weights[seed])
-    return counts
+    def why(self, row: Row, *, neutral: bool) -> str:
+        """The reason under the heading, in English."""
+        return (not neutral and self.reason) or _REASONS[row.source]

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 from datetime import date, timedelta
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from bookwheel.engine.arrays import Array
 from bookwheel.engine.carousels.similarity import bis
 from bookwheel.engine.index.catalog import Catalog
-from bookwheel.engine.index.popularity import Popularity
+from bookwheel.engine.index.popularity import Index, Popularity
 from bookwheel.engine.presets import Preset
 from bookwheel.records import PickedBy, Strategy
 from bookwheel.times import day_number
@@ -27,6 +27,8 @@ _TURNS: dict[Strategy, tuple[PickedBy, ...]] = {
 
 
 class Pick(NamedTuple):
+    """A title in a row, and what put it there."""
+
     title: int
     picked_by: PickedBy
 
@@ -36,7 +38,7 @@ class RowCandidates(NamedTuple):
 
     predicted: Array
     """Best first."""
-    collection: Array
+    titles: Array
     """In the preset's order. It holds the predicted titles too."""
 
 
@@ -49,6 +51,17 @@ class FillInputs(NamedTuple):
     today: date
     history: Array
     """The patron's last loans."""
+
+    @classmethod
+    def of(cls, index: Index, preset: Preset, today: date, loans: Array) -> Self:
+        """The inputs for a reader with these loans."""
+        popularity = index.popularity(guarded=preset.guarded)
+        return cls(index.catalog, popularity, preset, today, loans[-preset.history_length :])
+
+    @property
+    def personal(self) -> bool:
+        """Whether the reader has loans."""
+        return len(self.history) > 0
 
     def new_titles(self, titles: Array) -> Array:
         """The indexes of the recently added: recently published first, then the last added."""
@@ -66,7 +79,7 @@ class FillInputs(NamedTuple):
         return (self.popularity.last_loan[self.catalog.work[titles]] < cutoff).nonzero()[0]
 
     def familiar(self, titles: list[int]) -> list[int]:
-        """Without other media than the patron's, or an odd record would be everyone's surprise."""
+        """Those in the patron's media, or an odd record would be everyone's surprise."""
         if not self.preset.familiar_media:
             return titles
         medium = self.catalog.medium
@@ -85,30 +98,31 @@ class FillInputs(NamedTuple):
 
 
 def fill(
-    stock: RowCandidates, strategy: Strategy, occasion: FillInputs, pool: int | None = None
+    candidates: RowCandidates, strategy: Strategy, inputs: FillInputs, pool: int | None = None
 ) -> list[Pick]:
-    """The whole row. The strategy shapes its first page; the rest of the stock follows.
+    """The whole row. The strategy shapes its first page; the rest of the candidates follow.
 
     `pool` replaces the preset's pools for diversity and serendipity.
     """
-    preset = occasion.preset
+    preset = inputs.preset
     leads = {"original": preset.row_length, "combined": preset.combined_lead}
-    lead = stock.predicted[: min(leads.get(strategy, preset.lead), preset.row_length)].tolist()
+    lead = candidates.predicted[: min(leads.get(strategy, preset.lead), preset.row_length)].tolist()
     taken = set(lead)
-    rest = [title for title in stock.collection.tolist() if title not in taken]
-    picks = _Picker(lead, rest, occasion, pool).pick(
-        _TURNS[strategy], preset.row_length - len(lead)
-    )
+    rest = [title for title in candidates.titles.tolist() if title not in taken]
+    picks = _Picker(lead, rest, inputs, pool).pick(_TURNS[strategy], preset.row_length - len(lead))
     taken.update(pick.title for pick in picks)
 
-    predicted = set(stock.predicted.tolist()) if preset.collection_order == "likely" else ()
+    predicted = set(candidates.predicted.tolist()) if preset.collection_order == "likely" else ()
     top_ups = [
         Pick(title, "prediction" if title in predicted else "collection")
         for title in rest[: preset.row_length * (preset.row_pages + 1)]
         if title not in taken
     ]
     first = _arrange([Pick(title, "prediction") for title in lead], picks, preset.pick_every)
-    return (first + top_ups)[: preset.row_length * preset.row_pages]
+    row = (first + top_ups)[: preset.row_length * preset.row_pages]
+    if inputs.personal:
+        return row
+    return [Pick(title, "collection" if by == "prediction" else by) for title, by in row]
 
 
 def _arrange(lead: list[Pick], picks: list[Pick], every: int | None) -> list[Pick]:
@@ -125,11 +139,11 @@ class _Picker:
     """Takes titles from `rest`, one strategy after another. Titles go by their index in it."""
 
     def __init__(
-        self, lead: list[int], rest: list[int], occasion: FillInputs, pool: int | None
+        self, lead: list[int], rest: list[int], inputs: FillInputs, pool: int | None
     ) -> None:
-        self.occasion, self.pool = occasion, pool
+        self.inputs, self.pool = inputs, pool
         self.lead = np.array(lead, np.int32)
-        self.rest = np.array(occasion.familiar(rest), np.int32)
+        self.rest = np.array(inputs.familiar(rest), np.int32)
         self.picked: dict[int, PickedBy] = {}
 
     def pick(self, turns: tuple[PickedBy, ...], room: int) -> list[Pick]:
@@ -149,25 +163,25 @@ class _Picker:
         return [Pick(int(self.rest[index]), name) for index, name in self.picked.items()]
 
     def _novel(self) -> Iterator[int]:
-        yield from self.occasion.new_titles(self.rest).tolist()
+        yield from self.inputs.new_titles(self.rest).tolist()
 
     def _dormant(self) -> Iterator[int]:
-        yield from self.occasion.dormant_titles(self.rest).tolist()
+        yield from self.inputs.dormant_titles(self.rest).tolist()
 
     def _surprising(self) -> Iterator[int]:
-        if not len(self.occasion.history):
+        if not len(self.inputs.history):
             yield from self._diverse()
             return
-        pool = self.rest[: self.pool or self.occasion.preset.serendipity_pool]
-        to_history = self.occasion.likeness(pool, self.occasion.history)
+        pool = self.rest[: self.pool or self.inputs.preset.serendipity_pool]
+        to_history = self.inputs.likeness(pool, self.inputs.history)
         yield from _exact(to_history).argsort(kind="stable").tolist()
 
     def _diverse(self) -> Iterator[int]:
-        pool = self.rest[: self.pool or self.occasion.preset.diversity_pool]
+        pool = self.rest[: self.pool or self.inputs.preset.diversity_pool]
         to_row, counted = np.zeros(len(pool)), 0
         while True:
             row = np.concatenate((self.lead, self.rest.take(list(self.picked))))
-            to_row += self.occasion.likeness(pool, row[counted:])
+            to_row += self.inputs.likeness(pool, row[counted:])
             to_row[[index for index in self.picked if index < len(pool)]] = np.inf
             counted = len(row)
             index = int(_exact(to_row).argmin())

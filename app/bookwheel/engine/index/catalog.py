@@ -1,121 +1,181 @@
-"""The collection as arrays, indexed by title number.
+"""The whole catalog as arrays, indexed by title number. Numbers are never reused; 0 is no title."""
 
-Numbers are never reused and 0 is no title. A work goes by the number of its first edition.
-"""
-
-from collections.abc import Callable
-from dataclasses import dataclass
-from enum import IntEnum
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, fields
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import Any, ClassVar, Self
 
+import numpy as np
 import orjson
 
-from bookwheel.engine.arrays import Array, Ragged, Texts, known
-from bookwheel.engine.index.text import fold
-from bookwheel.records import Audience
+from bookwheel.engine.arrays import Array, Ragged, distinct, known, stable_order
+from bookwheel.engine.arrays.inverting import invert
+from bookwheel.engine.index.bylines import byline
+from bookwheel.engine.index.columns import (
+    ADULT,
+    AUDIENCES,
+    UNKNOWN,
+    Columns,
+    Kind,
+    hashes,
+    term_key,
+)
+from bookwheel.records import Holding, KeyedTitle, Title
 
-AUDIENCES: tuple[Audience | None, ...] = (None, "child", "teen", "adult")
-UNKNOWN, CHILD, TEEN, ADULT = range(4)
-NEVER = -(2**30)
-"""The day of what has not happened, or not on any known day."""
-
-
-class Kind(IntEnum):
-    """What a feature says about a work."""
-
-    GENRE = 0
-    SUBJECT = 1
-    AUTHOR = 2
-    SERIES = 3
-    WORD = 4
+_NO_TITLE = Title(id="", title="", hidden=True)
 
 
-@dataclass(frozen=True)
-class Catalog:
-    """Codes for author, audience, medium, fiction, language and series are 0 where unknown."""
+@dataclass(frozen=True, kw_only=True)
+class Catalog(Columns):
+    """The columns of all titles, and what follows from them as a whole."""
 
-    records: Texts
-    ids: Texts
-    """Sorted; `numbers` has the title number of each."""
-    numbers: Array
-    shuffle: Array
-    """A fixed, seeded order that breaks ties."""
+    FORMAT: ClassVar[int] = 1
 
-    work: Array
+    by_id: Array
+    """The titles in the order of `id_hash`."""
     editions: Ragged
-    showable: Array
-    """Neither hidden nor without a lendable copy."""
-
-    features: Ragged
-    """Of each title, sorted. All editions of a work have the same."""
-    feature_keys: Texts
-    feature_labels: Texts
-    feature_kind: Array
-    rarity: Array
-    """The inverse document frequency of each feature."""
+    newest: Array
+    """All works that can be shown, the last added first."""
     newest_with: Ragged
-    """For each feature its works, the last added first."""
+    """The same for each term."""
+    term_kind: Array
+    first_with: Array
+    """For each term its first title, whose spelling of it holds for all; 0 if it is out of use."""
+    respelled: Array
+    """Whether a title spells one of its terms otherwise."""
+    rarity: Array
+    """The inverse document frequency of each term."""
     rarity_by_kind: Array
-    """For each title and `Kind`, 1 + the rarity of all its features of that kind."""
-
+    """For each title and `Kind`, 1 + the rarity of all its terms of that kind."""
     genres: Ragged
     subjects: Ragged
     author: Array
-    """One more than the author's feature."""
-    audience: Array
-    medium: Array
-    fiction: Array
-    language: Array
-    profile: Array
-    """Equal for titles with the same genres, audience, medium and fiction."""
-    first_published: Array
-    added: Array
-    newest: Array
-    """The works that have a day of adding, the last added first."""
-
+    """One more than the author's term."""
     series: Array
-    """The reading order that a numbered volume belongs to."""
-    volume: Array
+    """The code of `series_hash`."""
     volumes: Ragged
-    """For each reading order its works, by volume, without side stories such as 2.5."""
-
-    mediums: Texts
-    languages: Texts
-    branches: Texts
+    """For each series its works, by volume, without side stories such as 2.5."""
     held: Ragged
     """For each branch its lendable titles, sorted."""
     main_language: int
     labels_adults: bool
     """Whether adult books are marked as such, rather than left without an audience."""
+    newer_records: dict[int, bytes] = field(default_factory=dict)
+    """Those of an addition, which spare it a copy of all the `records`."""
+
+    @classmethod
+    def index(cls, keyed: Iterable[KeyedTitle], holdings: Iterable[Holding] = ()) -> Self:
+        """Index all of a library's titles."""
+        found = {each.number: each for each in keyed}
+        numbers = range(max(found, default=0) + 1)
+        every = [found.get(number) or KeyedTitle(number, "", _NO_TITLE) for number in numbers]
+        return cls.completing(Columns.of(every, holdings))
+
+    @classmethod
+    def completing(cls, columns: Columns, newer_records: dict[int, bytes] | None = None) -> Self:
+        """Work out the rest from the columns, in a few passes over whole arrays."""
+        terms, work, keys = columns.terms, columns.work, columns.term_keys
+        everyone, owner = np.arange(len(work), dtype=np.int32), terms.owners()
+        offered = distinct(work[columns.showable])
+        newest = offered[stable_order((columns.shuffle[offered] - 2**31).view(np.int32))]
+        newest = newest[stable_order(-columns.added[newest])]
+        newest_with = invert(terms, newest, len(keys))
+        rarity = np.log((len(offered) + 2) / (np.diff(newest_with.offsets) + 1), dtype=np.float32)
+
+        term_kind = (keys.buffer[keys.offsets[:-1]] - ord("0")).astype(np.int8)
+        kinds = term_kind[terms.values]
+        by_kind = np.bincount(
+            owner * len(Kind) + kinds, rarity[terms.values], len(work) * len(Kind)
+        )
+        author = np.zeros(len(work), np.int32)
+        author[owner[kinds == Kind.AUTHOR]] = terms.values[kinds == Kind.AUTHOR] + 1
+
+        named = kinds <= Kind.AUTHOR
+        title, term, spelling = owner[named], terms.values[named], columns.spellings.values[named]
+        first_with, usual = np.zeros((2, len(keys)), np.int32)
+        first_with[term[::-1]], usual[term[::-1]] = title[::-1], spelling[::-1]
+        respelled = np.zeros(len(work), bool)
+        respelled[title[spelling != usual[term]]] = True
+
+        orders = distinct(columns.series_hash)
+        series = orders.searchsorted(columns.series_hash).astype(np.int32)
+        in_series = offered[(series[offered] > 0) & (columns.volume[offered] % 1 == 0)]
+        in_series = in_series[columns.volume[in_series].argsort(kind="stable")]
+        audiences = np.bincount(columns.audience[work > 0], minlength=len(AUDIENCES))
+        spoken = columns.language[columns.language > 0]
+        return cls(
+            **{each.name: getattr(columns, each.name) for each in fields(Columns)},
+            by_id=columns.id_hash.argsort(),
+            editions=Ragged.group(work, everyone, len(work)),
+            newest=newest,
+            newest_with=newest_with,
+            term_kind=term_kind,
+            first_with=first_with,
+            respelled=respelled,
+            rarity=rarity,
+            rarity_by_kind=(1 + by_kind).astype(np.float32).reshape(-1, len(Kind)),
+            genres=terms.where(kinds == Kind.GENRE),
+            subjects=terms.where(kinds == Kind.SUBJECT),
+            author=author,
+            series=series,
+            volumes=Ragged.group(series[in_series], in_series, len(orders)),
+            held=invert(columns.held_at, everyone, len(columns.branches)),
+            main_language=int(np.bincount(spoken, minlength=1).argmax()),
+            labels_adults=bool(audiences[ADULT] > audiences[UNKNOWN]),
+            newer_records=newer_records or {},
+        )
 
     def __len__(self) -> int:
         return len(self.work)
 
     def works_of(self, titles: Array) -> Array:
-        """0 for titles that are newer than this catalog."""
+        """The work of each title, or 0 for one that is newer than this catalog."""
         works: Array = self.work.take(known(titles, len(self)))
         return works
 
+    def numbers(self, title_ids: Iterable[str]) -> Array:
+        """The numbers of the titles with these ids. Unknown ids are left out."""
+        wanted = hashes(title_ids)
+        found = self.by_id.take(self.id_hash.searchsorted(wanted, sorter=self.by_id), mode="clip")
+        numbers: Array = found[(self.id_hash[found] == wanted) & (wanted > 0)].astype(np.int32)
+        return numbers
+
     def number(self, title_id: str) -> int | None:
-        index = self.ids.find(title_id.encode())
-        return None if index is None else int(self.numbers[index])
+        """The number of the title with this id, if there is one."""
+        return next(iter(self.numbers([title_id]).tolist()), None)
 
     def record(self, title: int) -> dict[str, Any]:
-        """The fields that a card shows."""
-        record: dict[str, Any] = orjson.loads(self.records[title])
+        """The fields that a card shows, with one spelling throughout for each heading."""
+        record = self._as_stored(title)
+        if self.respelled[title]:
+            for kind, name in ((Kind.GENRE, "genres"), (Kind.SUBJECT, "subjects")):
+                record[name] = [self._usual(kind, text) for text in record[name]]
+            if record["author"]:
+                record["author"] = self._usual(Kind.AUTHOR, record["author"])
+                record["byline"] = byline(record["author"])
         return record
 
-    def label(self, feature: int) -> str:
-        return self.feature_labels[feature].decode()
+    def label(self, term: int) -> str:
+        """A genre, subject or author, as its first title spells it."""
+        kind, record = Kind(self.term_kind[term]), self._as_stored(int(self.first_with[term]))
+        texts: list[str] = (record["genres"], record["subjects"], [record["author"]])[kind]
+        return next(text for text in texts if term_key(kind, text) == self.term_keys[term])
 
     @cached_property
-    def feature(self) -> Callable[[Kind, str], int | None]:
-        """Look up a genre, subject or author, however it is spelled."""
-        keys = self.feature_keys  # a cycle through `self` would keep an old catalog's files open
-        return lru_cache(20_000)(lambda kind, text: keys.find(feature_key(kind, text)))
+    def term(self) -> Callable[[Kind, str], int | None]:
+        """Looks up a genre, subject or author, however it is spelled."""
+        # A cycle through `self` would keep a replaced catalog's files open.
+        keys, first_with = self.term_keys, self.first_with
 
+        def find(kind: Kind, text: str) -> int | None:
+            term = keys.find(term_key(kind, text))
+            return term if term is not None and first_with[term] else None
 
-def feature_key(kind: Kind, text: str) -> bytes:
-    """Sorts by kind, then by name."""
-    return f"{kind.value}{fold(text)}".encode()
+        return lru_cache(20_000)(find)
+
+    def _as_stored(self, title: int) -> dict[str, Any]:
+        record: dict[str, Any] = orjson.loads(self.newer_records.get(title) or self.records[title])
+        return record
+
+    def _usual(self, kind: Kind, text: str) -> str:
+        return self.label(self.term(kind, text) or 0)

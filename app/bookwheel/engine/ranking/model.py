@@ -1,6 +1,7 @@
 """What a training run leaves for serving: arrays about titles, and nothing about any patron."""
 
 from dataclasses import dataclass, field
+from typing import ClassVar
 
 import numpy as np
 
@@ -18,14 +19,16 @@ class Neighbors:
     works: Ragged = field(default_factory=lambda: Ragged(np.zeros(2, np.int64), NOTHING))
     strength: Array = field(default_factory=lambda: np.empty(0, np.float32))
 
-    def tally(self, works: Array, amounts: Array) -> SparseSums:
-        """As `Tally.of`. Works that are newer than the model have no neighbors."""
+    def sums(self, works: Array, amounts: Array) -> SparseSums:
+        """What these works give their neighbors. Those newer than the model have none."""
         return SparseSums.of(self.works, known(works, len(self.works)), amounts, self.strength)
 
 
 @dataclass(frozen=True)
 class Model:
-    """A linear ranking over the signals in `taste.py`. The default needs no training."""
+    """The weights of the signals, and the arrays behind them. The default needs no training."""
+
+    FORMAT: ClassVar[int] = 1
 
     weights: dict[str, float] = field(
         default_factory=lambda: {
@@ -60,4 +63,5 @@ class Model:
     first_choice_counts: Array = field(default_factory=lambda: NOTHING)
 
     def vectors_of(self, works: Array) -> Array:
+        """The vector of each work; zero for one that is newer than the model."""
         return self.vectors.take(known(works, len(self.vectors)), axis=0)

@@ -5,9 +5,12 @@ import numpy as np
 from bookwheel.engine.arrays import Array, run_starts
 from bookwheel.engine.arrays.compiled import Float32s, Int32s, Int64s, as_int32s, compiled
 from bookwheel.engine.index.catalog import Catalog
+from bookwheel.engine.presets import Preset
 
 
 class ReadingOrder:
+    """Where one reader stands in each series."""
+
     def __init__(self, catalog: Catalog, read: Array) -> None:
         self._catalog = catalog
         read = read[catalog.series[read] > 0]
@@ -17,6 +20,10 @@ class ReadingOrder:
         following = self.entry_points(furthest)
         self.next_volumes: Array = following[following > 0]
         """One work for each series that is started and not finished."""
+
+    def offered(self, works: Array, preset: Preset) -> Array:
+        """The works as a carousel offers them: a series by the volume to read next, if so set."""
+        return self.entry_points(works) if preset.reading_order else works
 
     def entry_points(self, works: Array) -> Array:
         """In each volume's place, the one after the last that was read before it, or the first."""

@@ -1,21 +1,22 @@
-"""The one place that decides what a reader may be shown."""
+"""Eligibility: which edition of a work, if any, a reader may be shown."""
 
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from bookwheel.engine.arrays import NOTHING, Array, Texts, among, distinct, known
+from bookwheel.engine.arrays import NOTHING, Array, Memo, among, distinct, first_of_each
 from bookwheel.engine.arrays.compiled import Int, Int32s, Int64s, compiled
-from bookwheel.engine.index.catalog import ADULT, AUDIENCES, CHILD, TEEN, UNKNOWN, Catalog
+from bookwheel.engine.index.catalog import Catalog
 from bookwheel.engine.index.popularity import Popularity
 from bookwheel.engine.index.text import fold
+from bookwheel.engine.rules.audience import audiences_for, flags, languages_for, titles_read
 from bookwheel.records import Audience
 
-_OLDER_SHARE = 0.2
-"""Beyond one stray loan, how much of a young reader's borrowing may be for older readers."""
-_TELLING_SHARE = 0.1
-"""How much must be known to be for the young, where the rest is of unknown audience."""
-_LANGUAGE_SHARE = 0.1
+Offer = Callable[[int], tuple[Array, bool]]
+"""Gives some works down to a depth, and whether there are more below."""
+
 _EVERYWHERE = ("ebook", "eaudiobook")
 """Mediums without copies, which every branch offers."""
 
@@ -42,34 +43,73 @@ class PatronHistory(NamedTuple):
 
 
 class Eligibility:
+    """The rules for one reader. Every title that is shown has come through `editions`."""
+
     def __init__(
         self,
         catalog: Catalog,
         popularity: Popularity,
         withheld: Array,
-        reader: PatronHistory,
+        patron: PatronHistory,
         filters: Filters,
         *,
         guarded: bool,
     ) -> None:
         """Without `guarded`, only a stated audience or language limits what is shown."""
         self._catalog, self._popularity, self._withheld = catalog, popularity, withheld
-        read = _titles_read(catalog, reader.loans)
-        self._seen = distinct(catalog.works_of(np.concatenate((read, reader.dismissed))))
+        self._judged = Memo(np.int32)
+        read = titles_read(catalog, patron.loans)
+        self._seen = distinct(catalog.works_of(np.concatenate((read, patron.dismissed))))
         self._usual_medium = int(np.bincount(catalog.medium[read], minlength=1).argmax())
 
         judged = read if guarded else NOTHING
-        self.audiences = _audiences(catalog, judged, filters.audience)
+        self.audiences = audiences_for(catalog, judged, filters.audience)
         """Whether each audience code may be shown."""
-        self._languages = _languages(catalog, judged, filters.languages)
-        self._mediums = _flags(catalog.mediums, (filters.medium,)) if filters.medium else None
+        self._languages = languages_for(catalog, judged, filters.languages)
+        self._mediums = flags(catalog.mediums, (filters.medium,)) if filters.medium else None
         self._held = None
         if filters.branch:
             self._held = catalog.held[catalog.branches.find(fold(filters.branch).encode()) or 0]
-            self._everywhere = _flags(catalog.mediums, _EVERYWHERE)
+            self._everywhere = flags(catalog.mediums, _EVERYWHERE)
 
     def editions(self, works: Array) -> Array:
-        """For each work the edition to show, or 0 if there is none."""
+        """For each work the edition to show, or 0 if there is none. No work is judged twice."""
+        return self._judged.lookup(works, self._judge)
+
+    def admit(self, works: Array) -> Array:
+        """The editions to show, in the order given and each once."""
+        titles = self.editions(works[first_of_each(works)])
+        return titles[titles > 0]
+
+    def first(self, works: Array, count: int) -> Array:
+        """The first `count` of some works that are eligible, however strict the rules are."""
+        [titles] = self.deepen([partial(head, works)], count, (2 * count, 20 * count, 400 * count))
+        return self._catalog.work.take(titles[:count])
+
+    def deepen(
+        self,
+        offers: Sequence[Offer],
+        wanted: int,
+        depths: Sequence[int],
+        through: Callable[[Array], Array] = np.asarray,
+    ) -> list[Array]:
+        """Each offer's eligible titles, from the first depth that has as many as are wanted."""
+        found, short = [NOTHING] * len(offers), list(range(len(offers)))
+        for depth in depths:
+            if not short:
+                break
+            offered = [offers[index](depth) for index in short]
+            titles = self.editions(through(np.concatenate([works for works, _ in offered])))
+            deeper, end = [], 0
+            for index, (works, more) in zip(short, offered, strict=True):
+                part, end = titles[end : end + len(works)], end + len(works)
+                found[index] = part[part > 0]
+                if more and len(found[index]) < wanted:
+                    deeper.append(index)
+            short = deeper
+        return found
+
+    def _judge(self, works: Array) -> Array:
         catalog = self._catalog
         owner, titles = catalog.editions.gather(works)
         allowed = self._allows(titles) & ~among(works, self._seen).take(owner)
@@ -90,6 +130,11 @@ class Eligibility:
         return allowed
 
 
+def head(works: Array, depth: int) -> tuple[Array, bool]:
+    """An `Offer` of a plain list."""
+    return works[:depth], len(works) > depth
+
+
 @compiled
 def _likeliest(
     works: Int, owner: Int64s, titles: Int32s, medium: Int32s, usual: Int, readers: Int32s
@@ -102,54 +147,3 @@ def _likeliest(
         if not rival or merit > (0 < usual == medium[rival], readers[rival]):
             chosen[owner[index]] = title
     return chosen
-
-
-def young_audience(catalog: Catalog, loans: Array) -> Audience | None:
-    """`child` or `teen`, if the loans show a reader to be one."""
-    allowed = _audiences(catalog, _titles_read(catalog, loans), None)
-    return None if allowed[ADULT] else "teen" if allowed[TEEN] else "child"
-
-
-def _titles_read(catalog: Catalog, loans: Array) -> Array:
-    read = distinct(known(loans, len(catalog)))
-    return read[read > 0]
-
-
-def _audiences(catalog: Catalog, read: Array, stated: Audience | None) -> Array:
-    allowed = np.zeros(len(AUDIENCES), bool)
-    if stated:
-        allowed[AUDIENCES.index(stated)] = True
-        allowed[UNKNOWN] = stated == "adult"
-        return allowed
-    if not len(read):
-        return ~allowed
-
-    unknown, child, teen, adult = np.bincount(catalog.audience[read], minlength=4).tolist()
-    grown = adult if catalog.labels_adults else adult + unknown
-    tolerated = 1 + _OLDER_SHARE * (child + teen + grown)
-    is_teen = child + teen >= _TELLING_SHARE * len(read) and grown <= min(tolerated, child + teen)
-    is_child = is_teen and child > 0 and teen + grown <= min(tolerated, child)
-    # One children's book does not make an adult a parent.
-    allowed[CHILD] = child > (0 if is_teen else 1)
-    allowed[TEEN] = teen > 0 and not is_child
-    allowed[[UNKNOWN, ADULT]] = not is_teen
-    return allowed
-
-
-def _languages(catalog: Catalog, read: Array, stated: tuple[str, ...]) -> Array:
-    """A title of unknown language counts as being in the library's main one."""
-    if stated:
-        allowed = _flags(catalog.languages, stated)
-    else:
-        spoken = catalog.language[read]
-        spoken = np.where(spoken, spoken, catalog.main_language)
-        counts = np.bincount(spoken, minlength=len(catalog.languages))
-        allowed = counts >= min(2, _LANGUAGE_SHARE * len(read))
-    allowed[0] = allowed[catalog.main_language] or not catalog.main_language
-    return allowed
-
-
-def _flags(names: Texts, wanted: tuple[str, ...]) -> Array:
-    flags = np.zeros(len(names), bool)
-    flags[[code for name in wanted if (code := names.find(name.encode()))]] = True
-    return flags

@@ -1,14 +1,16 @@
 """What a personal page may name, since someone may be looking over the patron's shoulder."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from enum import IntEnum, auto
 from functools import lru_cache, partial
-from itertools import chain
+from itertools import chain, islice
 from statistics import fmean
 
 from bookwheel.engine.arrays import Array
-from bookwheel.engine.index.catalog import Catalog, Kind
+from bookwheel.engine.index.catalog import Catalog
+from bookwheel.engine.index.columns import Kind
 from bookwheel.engine.index.text import words
+from bookwheel.engine.rules.curation import Curation
 from bookwheel.engine.rules.topics import hints_at_circumstance, is_harmless_topic, is_literature
 
 _SAMPLE = 20
@@ -16,6 +18,8 @@ _NEARLY_ALL = 0.9
 
 
 class Sensitivity(IntEnum):
+    """How much naming something could give away."""
+
     HARMLESS = auto()
     """May be named."""
     UNKNOWN = auto()
@@ -27,18 +31,16 @@ class Sensitivity(IntEnum):
 class SensitiveTopics:
     """Judges titles, genres, subjects and authors, by the shipped lists and by staff's."""
 
-    def __init__(self, catalog: Catalog, sensitive: Iterable[str], allowed: Iterable[str]) -> None:
-        self._catalog, self._lists = catalog, _Lists(sensitive, allowed)
+    def __init__(self, catalog: Catalog, curation: Curation) -> None:
+        self._catalog, self._lists = catalog, _Lists(curation.sensitive, curation.allowed)
+        self.shown_as = curation.shown_as
         # No cache may refer back to us: a cycle would keep a replaced catalog's files open.
         self.of_text = lru_cache(50_000)(self._lists.judge)
         self.of_title = lru_cache(50_000)(partial(_judge_title, catalog, self._lists))
         self._is_literature = lru_cache(50_000)(lambda title: is_literature(catalog.record(title)))
 
-    def is_private(self, title: int) -> bool:
-        return self.of_title(title) is Sensitivity.SENSITIVE
-
     def of_topic(self, kind: Kind, text: str, read: Array) -> Sensitivity:
-        """A genre or subject that no list has is harmless if it is a matter of fiction."""
+        """A genre's or subject's sensitivity. One that no list has is harmless in fiction."""
         if (listed := self.of_text(text)) is not Sensitivity.UNKNOWN:
             return listed
         theirs, sample = self._works_with(kind, text, read)
@@ -47,7 +49,7 @@ class SensitiveTopics:
         return Sensitivity.HARMLESS if harmless else Sensitivity.UNKNOWN
 
     def of_author(self, name: str, read: Array) -> Sensitivity:
-        """By the most harmless of their books that the reader borrowed, or else by most of all."""
+        """An author's: that of the most harmless book that was read, or else of most books."""
         if stated := self._lists.stated(name):
             return stated
         theirs, sample = self._works_with(Kind.AUTHOR, name, read)
@@ -58,11 +60,42 @@ class SensitiveTopics:
 
     def _works_with(self, kind: Kind, text: str, read: Array) -> tuple[list[int], list[int]]:
         """Those that the reader borrowed, and the catalog's newest."""
-        if (feature := self._catalog.feature(kind, text)) is None:
+        if (term := self._catalog.term(kind, text)) is None:
             return [], []
-        owner, features = self._catalog.features.gather(read)
-        newest = self._catalog.newest_with[feature][:_SAMPLE]
-        return read[owner[features == feature]].tolist(), newest.tolist()
+        owner, terms = self._catalog.terms.gather(read)
+        newest = self._catalog.newest_with[term][:_SAMPLE]
+        return read[owner[terms == term]].tolist(), newest.tolist()
+
+
+class Discretion:
+    """The rules on naming, for a reader of some works. With none, there is nothing to give away."""
+
+    def __init__(self, topics: SensitiveTopics, read: Array) -> None:
+        self._topics, self._read = topics, read
+
+    def usable(self, titles: Array, count: int | None = None) -> list[int]:
+        """The first titles that a row may rest on."""
+        usable = (each for each in titles.tolist() if self.of_title(each) < Sensitivity.SENSITIVE)
+        return list(islice(usable, count))
+
+    def of_title(self, title: int) -> Sensitivity:
+        """The sensitivity of naming a title."""
+        return self._topics.of_title(title) if len(self._read) else Sensitivity.HARMLESS
+
+    def of_term(self, kind: Kind, text: str) -> Sensitivity:
+        """The sensitivity of naming a genre, subject or author."""
+        if not len(self._read):
+            return Sensitivity.HARMLESS
+        if kind == Kind.AUTHOR:
+            return self._topics.of_author(text, self._read)
+        return self._topics.of_topic(kind, text, self._read)
+
+    def forbids(self, kind: Kind, texts: Sequence[str]) -> bool:
+        """Whether no row may rest on these, by the catalog's name for them or by staff's."""
+        if kind == Kind.AUTHOR:
+            return Sensitivity.SENSITIVE in (self.of_term(kind, text) for text in texts)
+        names = (*texts, *map(self._topics.shown_as, texts)) if len(self._read) else ()
+        return Sensitivity.SENSITIVE in map(self._topics.of_text, names)
 
 
 class _Lists:

@@ -16,11 +16,11 @@ from bookwheel.service.worker.calls import Lane
 from bookwheel.service.worker.jobs import Job, in_thread
 from bookwheel.service.worker.snapshot import Arrays, load_snapshot
 from bookwheel.settings import Settings
-from bookwheel.store.artifacts.index import QUICK_TO_INDEX, index_if_stale, is_stale
+from bookwheel.store.artifacts import indexing
+from bookwheel.store.artifacts.index import IndexState
 from bookwheel.store.db.connect import open_database
 from bookwheel.store.db.database import Database
 from bookwheel.store.db.policy import PolicyUse
-from bookwheel.store.db.state import read_state
 from bookwheel.store.keys import Key, key_hash
 from bookwheel.store.patrons.reads import PatronState, Reads
 from bookwheel.store.patrons.rights import enforce_retention
@@ -32,6 +32,8 @@ log = structlog.get_logger()
 
 
 class Runtime:
+    """One worker's connections, snapshot and background jobs."""
+
     def __init__(self, database: Database, cache: Cache, arrays: Arrays) -> None:
         self.database, self.settings, self.secret = database, database.settings, database.secret
         self.cache, self.reads = cache, Reads(database)
@@ -51,9 +53,13 @@ class Runtime:
         """Look a patron up and, in the same round trip, notice any change to what is shared."""
         patron_state = await self.reads.patron_state(patron_key, probe=probe)
         await self._reload.ensure(lambda: self.snapshot.state.revision == patron_state.revision)
-        if len(self._arrays.collection.catalog) < QUICK_TO_INDEX:
-            await self._index.ensure(lambda: self.snapshot.state.is_indexed)
-        await self._fetch.ensure(lambda: self.snapshot.complete)
+        if len(self._arrays.index.catalog) < indexing.QUICK_TO_INDEX:  # so requests can wait
+            await self._fetch.ensure(lambda: self.snapshot.complete)
+            await self._index.ensure(
+                lambda: self.snapshot.index_state.is_current and self._arrays.index.fits
+            )
+        elif not self.snapshot.complete:
+            self._fetch.start()
         return patron_state
 
     async def find_key(self, credential: str, patron_state: PatronState | None) -> Key | None:
@@ -77,7 +83,7 @@ class Runtime:
             except Exception as error:
                 log.warning("database out of reach", error=type(error).__name__)
                 continue
-            if is_stale(self.snapshot.state):
+            if self.snapshot.index_state.is_due:
                 self._index.start()
             if time.monotonic() > self._retention.started + _RETENTION_SECONDS:
                 self._retention.start()
@@ -94,8 +100,9 @@ class Runtime:
         self.snapshot = await in_thread(load_snapshot, self.database, self._arrays)
 
     async def _index_and_load(self) -> None:
-        await in_thread(index_if_stale, self.database)
+        await in_thread(indexing.refresh_if_due, self.database)
         await self._reload.ensure(lambda: False)
+        await self._fetch.ensure(lambda: self.snapshot.complete)
 
     async def _fetch_and_load(self) -> None:
         self._arrays = await in_thread(Arrays.fetch, self.database)
@@ -119,12 +126,12 @@ async def start_runtime(settings: Settings, policy: PolicyUse) -> AsyncIterator[
 def prepare(database: Database) -> Arrays:
     """All that must succeed before a worker can serve."""
     with database.read() as connection:
-        state = read_state(connection)
+        state = IndexState.read(connection)
     try:
         enforce_retention(database)
-        if not state.is_indexed:
-            index_if_stale(database)
+        if not state.is_current:
+            indexing.refresh_if_due(database)
     except UnavailableError:  # a full or read-only database can still be served from
-        if not state.indexed:
+        if not state.built.catalog.id:
             raise
     return Arrays.fetch(database)

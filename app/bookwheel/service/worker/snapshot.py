@@ -9,11 +9,14 @@ from bookwheel.engine.index.popularity import Index
 from bookwheel.engine.pipeline import ServingContext
 from bookwheel.engine.presets import Preset
 from bookwheel.engine.ranking.model import Model
+from bookwheel.engine.ranking.scorers import weight_vector
 from bookwheel.engine.rules.curation import Curation
+from bookwheel.engine.rules.library import LibraryRules
 from bookwheel.experiments.arms import Arm, Experiment
 from bookwheel.records import Strategy
+from bookwheel.store.artifacts.index import IndexState, load_index
 from bookwheel.store.artifacts.registry import LIVE, Published, read_experiments, read_registry
-from bookwheel.store.artifacts.storage import drop_local_copies, load_bundle
+from bookwheel.store.artifacts.storage import load_artifact
 from bookwheel.store.catalog.titles import hidden_titles
 from bookwheel.store.db.database import Database
 from bookwheel.store.db.documents import read_document
@@ -25,38 +28,45 @@ from bookwheel.store.keys import Key, read_keys
 class Recommender(NamedTuple):
     """One way of making pages: the usual one, or an arm of an experiment."""
 
-    library: ServingContext
+    context: ServingContext
     model: Published | None
     preset: Preset
     strategy: Strategy = "combined"
     arm: str = ""
 
 
-class Arrays(NamedTuple):
+@dataclass(frozen=True)
+class Arrays:
     """The large part of a snapshot, which can take a while to fetch."""
 
-    indexed: str
-    collection: Index
+    version: str
+    index: Index
     models: dict[str, tuple[Published, Model]]
     """By slot."""
 
     @classmethod
     def fetch(cls, database: Database) -> Self:
-        """The current ones. The collection must have been indexed at least once."""
+        """The current ones. The index must have been built at least once."""
         with database.read() as connection:
-            indexed, slots = str(read_state(connection).indexed), read_registry(connection)
-            collection = load_bundle(database, connection, indexed, Index)
+            state = IndexState.read(connection)
+            index = load_index(database, connection, state.built)
             models = {
-                slot: (entry, load_bundle(database, connection, entry.id, Model))
-                for slot, entry in slots.items()
+                slot: (entry, load_artifact(database, connection, entry.id, Model))
+                for slot, entry in read_registry(connection).items()
             }
-        drop_local_copies(database, keep=[indexed, *(entry.id for entry in slots.values())])
-        return cls(indexed, collection, models)
+        for _, model in models.values():
+            weight_vector(model.weights)  # an unknown signal fails here, and not on each page
+        index.popularity(guarded=database.settings.page_preset().guarded)
+        _ = index.public  # so that no request waits for these
+        return cls(state.version, index, models)
 
 
 @dataclass(frozen=True)
 class Snapshot:
+    """What requests are answered from."""
+
     state: State
+    index_state: IndexState
     version: str
     """Equal for snapshots that give the same pages."""
     complete: bool
@@ -67,13 +77,14 @@ class Snapshot:
     arms: dict[str, Recommender]
 
     def recommender(self, patron_key: bytes | None) -> Recommender:
+        """The one that serves this patron."""
         if self.experiment and patron_key:
             return self.arms[self.experiment.arm_of(patron_key).name]
         return self.usual
 
 
 def load_snapshot(database: Database, arrays: Arrays) -> Snapshot:
-    """Quick, so that a withdrawn title or a revoked key never waits for new arrays."""
+    """The snapshot now. It is quick, so that a withdrawn title or a revoked key never waits for new arrays."""
     settings = database.settings
     with database.read() as connection:
         state, slots = read_state(connection), read_registry(connection)
@@ -81,21 +92,25 @@ def load_snapshot(database: Database, arrays: Arrays) -> Snapshot:
         keys = {key.hash: key for key in read_keys(connection)}
         experiments = read_experiments(connection)
         curation = read_document(connection, "curation", Curation)
-        hidden = () if arrays.indexed == state.collection else hidden_titles(connection)
+        index_state = IndexState.read(connection)
+        fetched = arrays.version == index_state.version
+        hidden = () if fetched and index_state.has_all_titles else hidden_titles(connection)
+    rules = LibraryRules(arrays.index.catalog, curation, np.array(hidden, np.int32))
 
     def recommender(slot: str, arm: Arm | None, name: str = "") -> Recommender:
         entry, model = arrays.models.get(slot) or (None, Model())
-        library = ServingContext(arrays.collection, model, curation, np.array(hidden, np.int32))
+        context = ServingContext(arrays.index, model, rules)
         if not arm:
-            return Recommender(library, entry, settings.page_preset())
-        return Recommender(library, entry, settings.arm_preset(arm.preset), arm.strategy, name)
+            return Recommender(context, entry, settings.page_preset())
+        return Recommender(context, entry, settings.arm_preset(arm.preset), arm.strategy, name)
 
     held = {slot: entry.id for slot, (entry, _) in sorted(arrays.models.items())}
     arms = experiments.running.arms if experiments.running else ()
     return Snapshot(
         state=state,
-        version=f"{state.revision} {arrays.indexed} {held}",
-        complete=arrays.indexed == state.indexed and held == {s: e.id for s, e in slots.items()},
+        index_state=index_state,
+        version=f"{state.revision} {arrays.version} {held}",
+        complete=fetched and held == {s: e.id for s, e in slots.items()},
         keys=keys,
         usual=recommender(LIVE, experiments.adopted),
         experiment=experiments.running,

@@ -1,112 +1,90 @@
-"""The whole catalog and all loans as arrays, indexed once for every replica."""
+"""The stored index: a base catalog, the changes to it, and the loan figures."""
 
-import multiprocessing
-import signal
-import sys
-from contextlib import closing
-from itertools import chain
-from typing import Any
+from typing import NamedTuple, Self
 
-import numpy as np
-from sqlalchemy import Connection, case
+from pydantic import BaseModel
+from sqlalchemy import Connection
 
-from bookwheel.engine.arrays import Array
+from bookwheel.engine.index.additions import affected_titles, with_additions
 from bookwheel.engine.index.catalog import Catalog
-from bookwheel.engine.index.indexing import index_catalog
-from bookwheel.engine.index.popularity import Index, Loans
-from bookwheel.errors import UnavailableError
-from bookwheel.gc_tuning import in_bulk
-from bookwheel.settings import Settings
-from bookwheel.store.artifacts.storage import delete_bundles, save_bundle
+from bookwheel.engine.index.figures import LoanFigures
+from bookwheel.engine.index.popularity import Index
+from bookwheel.store.artifacts.registry import read_registry
+from bookwheel.store.artifacts.storage import drop_local_copies, load_artifact
+from bookwheel.store.catalog.changes import read_changes
 from bookwheel.store.catalog.copies import read_holdings
-from bookwheel.store.catalog.titles import last_title_number, read_titles
-from bookwheel.store.db.connect import open_database
+from bookwheel.store.catalog.titles import read_titles
 from bookwheel.store.db.database import Database
-from bookwheel.store.db.state import State, bump_revision, new_token, read_state
-from bookwheel.store.db.tables import state
+from bookwheel.store.db.documents import read_document
+from bookwheel.store.db.state import read_state
 from bookwheel.times import DAY, now
 
-QUICK_TO_INDEX = 20_000
-"""Fewer titles take about a second."""
 
-# A row of Postgres's binary COPY: the number of fields, then each with its length.
-_COPIED_LOAN = np.dtype(">i2, >i4, >i4, >i4, >i4, >i4, >i8, >i4, >i8")
-_COPY_HEADER, _COPY_TRAILER = 19, 2
+class Artifact(BaseModel):
+    """Stored arrays: their id, what they were made from, and when."""
 
-
-@in_bulk()
-def read_catalog(connection: Connection) -> Catalog:
-    return index_catalog(read_titles(connection), read_holdings(connection))
+    id: str = ""
+    source: str = ""
+    at: int = 0
 
 
-def read_loans(database: Database, connection: Connection) -> Loans:
-    patron, title, at, arrival = _loan_columns(database, connection)
-    order = np.lexsort((arrival, at))
-    return Loans(
-        patron[order].astype(np.int32), title[order].astype(np.int32), at[order].astype(np.int64)
+class Built(BaseModel):
+    """The document that names the current artifacts."""
+
+    catalog: Artifact = Artifact()
+    figures: Artifact = Artifact()
+
+
+class IndexState(NamedTuple):
+    """What is stored, beside what it would be made from now."""
+
+    built: Built
+    catalog_source: str
+    figures_source: str
+    changes: str
+
+    @classmethod
+    def read(cls, connection: Connection) -> Self:
+        """The state now. A source includes the format, so that a new one is built by itself."""
+        state, built = read_state(connection), read_document(connection, "index", Built)
+        sources = f"{Catalog.FORMAT} {state.collection}", f"{LoanFigures.FORMAT} {state.loans}"
+        return cls(built, *sources, state.changes)
+
+    @property
+    def version(self) -> str:
+        """Equal as long as `load_index` gives the same."""
+        return f"{self.built.catalog.id} {self.changes} {self.built.figures.id}"
+
+    @property
+    def has_all_titles(self) -> bool:
+        """Whether the base and the logged changes give the catalog as it is."""
+        return self.built.catalog.source == self.catalog_source
+
+    @property
+    def is_current(self) -> bool:
+        """Whether every import is in it."""
+        return self.has_all_titles and self.built.figures.source == self.figures_source
+
+    @property
+    def is_due(self) -> bool:
+        """Whether to refresh it. Loans that arrive one by one are counted within a day."""
+        return not self.is_current or self.built.figures.at < now() - DAY
+
+
+def load_index(database: Database, connection: Connection, built: Built) -> Index:
+    """The index as stored. It must have been built at least once."""
+    figures = load_artifact(database, connection, built.figures.id, LoanFigures)
+    return Index(load_catalog(database, connection, built), figures)
+
+
+def load_catalog(database: Database, connection: Connection, built: Built) -> Catalog:
+    """The base with its additions."""
+    models = (entry.id for entry in read_registry(connection).values())
+    drop_local_copies(database, keep=[built.catalog.id, built.figures.id, *models])
+    base = load_artifact(database, connection, built.catalog.id, Catalog)
+    if not (changed := {title for _, title in read_changes(connection)}):
+        return base
+    affected = affected_titles(base, list(read_titles(connection, changed)))
+    return with_additions(
+        base, read_titles(connection, affected), read_holdings(connection, affected)
     )
-
-
-def _loan_columns(database: Database, connection: Connection) -> list[Array]:
-    driver: Any = connection.connection.driver_connection
-    with closing(driver.cursor()) as cursor:
-        if not database.is_postgres:
-            rows = cursor.execute("SELECT patron, title, at, arrival FROM loans")
-            return list(np.fromiter(chain.from_iterable(rows), np.int64).reshape(-1, 4).T)
-        data = bytearray()
-        with cursor.copy(
-            "COPY loans (patron, title, at, arrival) TO STDOUT (FORMAT binary)"
-        ) as copy:
-            for piece in copy:
-                data += piece
-    copied = np.frombuffer(memoryview(data)[_COPY_HEADER:-_COPY_TRAILER], _COPIED_LOAN)
-    return [copied[f"f{field}"] for field in (2, 4, 6, 8)]
-
-
-def is_stale(current: State) -> bool:
-    """Loans that arrive one by one are counted at the next training, or after a day."""
-    return not current.is_indexed or (current.indexed_at or 0) < now() - DAY
-
-
-def index_if_stale(database: Database) -> None:
-    """For a server, whose requests a large catalog would slow down for minutes if indexed in it."""
-    with database.one_at_a_time("indexing"):
-        with database.read() as connection:
-            stale, size = is_stale(read_state(connection)), last_title_number(connection)
-        if stale and size < QUICK_TO_INDEX:
-            _index(database)
-        elif stale:
-            processes = multiprocessing.get_context("spawn")
-            apart = processes.Process(target=_index_apart, args=[database.settings], daemon=True)
-            apart.start()
-            apart.join()
-            if apart.exitcode:
-                raise UnavailableError("Indexing failed. Check for free memory and disk space.")
-
-
-def _index_apart(settings: Settings) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl+C needs no traceback
-    try:
-        with open_database(settings, "ignore") as database:
-            _index(database)
-    except UnavailableError:
-        sys.exit(1)
-
-
-def index_collection(database: Database) -> tuple[Index, Loans]:
-    with database.one_at_a_time("indexing"):
-        return _index(database)
-
-
-def _index(database: Database) -> tuple[Index, Loans]:
-    with database.read() as connection:
-        before = read_state(connection)
-        catalog, loans = read_catalog(connection), read_loans(database, connection)
-    collection, bundle = Index.of(catalog, loans, database.policy.zone), new_token()
-    with database.write() as connection:
-        save_bundle(connection, bundle, collection)
-        delete_bundles(connection, [before.indexed])
-        # If the records changed meanwhile, `collection` keeps its newer value and we are stale.
-        current = case((state.c.collection == before.collection, bundle), else_=state.c.collection)
-        bump_revision(connection, indexed=bundle, indexed_at=now(), collection=current)
-    return collection, loans

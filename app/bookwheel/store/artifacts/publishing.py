@@ -9,7 +9,7 @@ from bookwheel.engine.ranking.model import Model
 from bookwheel.errors import ConflictError
 from bookwheel.experiments.arms import Experiments
 from bookwheel.store.artifacts.registry import LIVE, Published, Serving, point
-from bookwheel.store.artifacts.storage import delete_bundles, save_bundle
+from bookwheel.store.artifacts.storage import delete_artifacts, save_artifact
 from bookwheel.store.db.database import Database
 from bookwheel.store.db.state import bump_revision
 from bookwheel.store.db.tables import models, patrons, predictions, slots
@@ -39,7 +39,7 @@ def publish(
     )
     with database.write() as connection:
         connection.execute(insert(models).values(entry._asdict()))
-        save_bundle(connection, entry.id, model)
+        save_artifact(connection, entry.id, model)
         database.insert(connection, predictions, rows)
 
         database.lock(connection, "erasure", shared=True)
@@ -76,4 +76,4 @@ def _prune(connection: Connection, experiments: Experiments) -> None:
     unused = models.c.id.not_in(union(select(slots.c.model), previous))
     if dropped := connection.scalars(delete(models).where(unused).returning(models.c.id)).all():
         connection.execute(delete(predictions).where(predictions.c.model.in_(dropped)))
-        delete_bundles(connection, dropped)
+        delete_artifacts(connection, dropped)

@@ -1,4 +1,8 @@
-"""Dataclasses of arrays, kept in the database and mapped into memory from a local copy."""
+"""Artifacts: dataclasses of arrays, kept in the database and mapped from a local copy.
+
+Each has a manifest of its format and files. A field that it lacks gets its default, so only a
+change to what a field means needs a new `FORMAT`.
+"""
 
 import io
 import shutil
@@ -6,47 +10,66 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
 from dataclasses import fields, is_dataclass
 from pathlib import Path
-from typing import Any, TypeVar, get_type_hints
+from typing import Any, TypeVar, cast, get_type_hints
 
 import numpy as np
 import orjson
 from filelock import FileLock
-from sqlalchemy import Connection, delete, insert
+from sqlalchemy import Connection, delete, insert, select
 
 from bookwheel.engine.arrays import Array
+from bookwheel.engine.index.catalog import Catalog
+from bookwheel.engine.index.figures import LoanFigures
+from bookwheel.engine.ranking.model import Model
+from bookwheel.errors import SettingsError
 from bookwheel.store.db.database import Database
-from bookwheel.store.db.tables import arrays
+from bookwheel.store.db.tables import arrays, models
 
-T = TypeVar("T")
+T = TypeVar("T", bound=Catalog | LoanFigures | Model)
 
 _PART_BYTES = 1 << 20
+_MANIFEST = "manifest.json"
 
 
-def save_bundle(connection: Connection, bundle: str, value: Any) -> None:
-    for name, data in _files(value, ""):
+def save_artifact(connection: Connection, bundle: str, value: Any) -> None:
+    """Store an artifact under an id."""
+
+    def save(name: str, data: bytes | memoryview) -> str:
         for part, start in enumerate(range(0, len(data), _PART_BYTES)):
             piece = bytes(data[start : start + _PART_BYTES])
-            connection.execute(
-                insert(arrays), {"bundle": bundle, "name": name, "part": part, "data": piece}
-            )
+            connection.execute(insert(arrays).values((bundle, name, part, piece)))
+        return name
+
+    names = [save(*file) for file in _files(value, "")]
+    save(
+        _MANIFEST,
+        orjson.dumps({"kind": type(value).__name__, "format": value.FORMAT, "files": names}),
+    )
 
 
-def delete_bundles(connection: Connection, bundles: Iterable[str | None]) -> None:
+def delete_artifacts(connection: Connection, bundles: Iterable[str]) -> None:
+    """Delete the artifacts with these ids."""
     connection.execute(delete(arrays).where(arrays.c.bundle.in_(list(bundles))))
 
 
-def load_bundle(database: Database, connection: Connection, bundle: str, kind: type[T]) -> T:
-    """Workers on one machine map the same files, and so share their memory."""
+def delete_unused_artifacts(connection: Connection, keep: list[str]) -> None:
+    """Delete all but these and the models."""
+    unused = arrays.c.bundle.not_in(keep) & arrays.c.bundle.not_in(select(models.c.id))
+    connection.execute(delete(arrays).where(unused))
+
+
+def load_artifact(database: Database, connection: Connection, bundle: str, kind: type[T]) -> T:
+    """The artifact with this id. Workers on one machine map the same files, and share memory."""
     folder = _local(database) / bundle
     with FileLock(_local(database).with_suffix(".lock")):
         with suppress(FileNotFoundError, EOFError, ValueError):  # none yet, or cut short
-            return _restore(kind, folder, "")
+            return _open(kind, folder)
         _download(database, connection, bundle, folder)
-        return _restore(kind, folder, "")
+        return _open(kind, folder)
 
 
 def drop_local_copies(database: Database, keep: Iterable[str]) -> None:
-    """A worker that still maps a deleted file keeps its contents."""
+    """Free the disk of all but these. A worker that still maps a file keeps its contents."""
     with FileLock(_local(database).with_suffix(".lock")):
         for folder in set(_local(database).glob("*")) - {_local(database) / name for name in keep}:
             shutil.rmtree(folder, ignore_errors=True)
@@ -77,6 +100,9 @@ def _download(database: Database, connection: Connection, bundle: str, folder: P
     for name, data in _parts(database, connection, bundle):
         with (partial / name).open("ab") as file:
             file.write(data)
+    if not (partial / _MANIFEST).exists():  # a model from 1.0
+        names = [file.name for file in partial.iterdir()]
+        (partial / _MANIFEST).write_bytes(orjson.dumps({"format": 1, "files": names}))
     partial.rename(folder)
 
 
@@ -90,12 +116,23 @@ def _parts(database: Database, connection: Connection, bundle: str) -> Iterator[
             yield from cursor.execute(query.replace("%s", "?"), (bundle,))
 
 
-def _restore(kind: type[T], folder: Path, prefix: str) -> T:
+def _open(kind: type[T], folder: Path) -> T:
+    manifest = orjson.loads((folder / _MANIFEST).read_bytes())
+    if manifest["format"] != kind.FORMAT:
+        raise SettingsError(
+            f"Another release wrote the stored {kind.__name__}. Run the same everywhere."
+        )
+    return cast(T, _restore(kind, folder, "", manifest["files"]))
+
+
+def _restore(kind: type, folder: Path, prefix: str, files: list[str]) -> Any:
     members: dict[str, Any] = {}
     for name, hint in get_type_hints(kind).items():
         path = folder / (prefix + name)
+        if not any(file.startswith(f"{path.name}.") for file in files):
+            continue
         if isinstance(hint, type) and is_dataclass(hint):
-            members[name] = _restore(hint, folder, f"{prefix}{name}.")
+            members[name] = _restore(hint, folder, f"{prefix}{name}.", files)
         elif hint == Array:
             # A plain array, since np.memmap slows every operation on it.
             members[name] = np.asarray(np.load(f"{path}.npy", mmap_mode="r"))

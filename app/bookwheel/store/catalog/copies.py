@@ -4,11 +4,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from datetime import date
 from typing import NamedTuple
 
-from sqlalchemy import Connection, delete, func, select, update
+from sqlalchemy import Connection, delete, func, select, true, update
 
 from bookwheel.records import Audience, Holding
+from bookwheel.store.catalog.changes import note_changes
+from bookwheel.store.catalog.merging import merge_rows
 from bookwheel.store.db.database import Database, batches
-from bookwheel.store.db.merging import merge_rows
 from bookwheel.store.db.tables import copies, titles
 
 _LENT = (copies.c.lendable & copies.c.listed).label("lendable")
@@ -33,7 +34,7 @@ def save_copies(
         (*c[:2], numbers[c.title_id], c.branch, c.lendable, c.added and str(c.added), *c[6:], True)
         for c in records
     )
-    return merge_rows(database, connection, copies, rows)
+    return merge_rows(database, connection, copies.c.title, rows)
 
 
 def find_copies(connection: Connection, copy_ids: Iterable[str]) -> dict[str, Copy]:
@@ -54,13 +55,15 @@ def read_labels(connection: Connection) -> Iterable[tuple[str, str | None, int]]
 
 def delete_copies(connection: Connection, copy_ids: Iterable[str]) -> None:
     for batch in batches(copy_ids):
-        connection.execute(delete(copies).where(copies.c.id.in_(batch)))
+        gone = delete(copies).where(copies.c.id.in_(batch))
+        note_changes(connection, connection.scalars(gone.returning(copies.c.title)))
 
 
 def unlist_copies(connection: Connection, copy_ids: Iterable[str]) -> None:
     """They stay, since old loans name them."""
     for batch in batches(copy_ids):
-        connection.execute(update(copies).where(copies.c.id.in_(batch)).values(listed=False))
+        gone = update(copies).where(copies.c.id.in_(batch)).values(listed=False)
+        note_changes(connection, connection.scalars(gone.returning(copies.c.title)))
 
 
 def lendable_ids(connection: Connection) -> set[str]:
@@ -91,6 +94,10 @@ def titles_by_copy(connection: Connection, *, barcodes_first: bool) -> dict[str,
     return found
 
 
-def read_holdings(connection: Connection) -> Iterator[Holding]:
-    query = select(copies.c.title, copies.c.branch, _LENT, copies.c.added)
-    return map(Holding._make, connection.execute(query.execution_options(yield_per=10_000)))
+def read_holdings(
+    connection: Connection, numbers: Iterable[int] | None = None
+) -> Iterator[Holding]:
+    """The copies of some titles, or of all."""
+    query = select(copies.c.title, copies.c.branch, _LENT).execution_options(yield_per=10_000)
+    for which in [true()] if numbers is None else map(copies.c.title.in_, batches(numbers)):
+        yield from map(Holding._make, connection.execute(query.where(which)))

@@ -7,9 +7,10 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Select, and_, case, func, select, true, update
 
 from bookwheel.engine.index.works import work_key
-from bookwheel.records import Title
+from bookwheel.records import KeyedTitle, Title
+from bookwheel.store.catalog.changes import note_changes
+from bookwheel.store.catalog.merging import Row, Spared, merge_rows
 from bookwheel.store.db.database import Database, batches
-from bookwheel.store.db.merging import Row, Spared, merge_rows
 from bookwheel.store.db.tables import copies, titles
 from bookwheel.times import DAY, now
 
@@ -39,7 +40,9 @@ def save_titles(
         if record.id not in numbers:
             last = numbers[record.id] = last + 1
     rows = (_row(numbers[record.id], record) for record in records)
-    return merge_rows(database, connection, titles, rows, untouched=["posted_at"], spared=spared)
+    return merge_rows(
+        database, connection, titles.c.number, rows, untouched=["posted_at"], spared=spared
+    )
 
 
 def mark_posted(connection: Connection, title_id: str) -> None:
@@ -75,8 +78,8 @@ def last_title_number(connection: Connection) -> int:
 
 def unlist_titles(connection: Connection, title_ids: Iterable[str]) -> None:
     for batch in batches(title_ids):
-        gone = update(titles).where(titles.c.id.in_(batch))
-        connection.execute(gone.values(hidden=True, listed=False))
+        gone = update(titles).where(titles.c.id.in_(batch)).returning(titles.c.number)
+        note_changes(connection, connection.scalars(gone.values(hidden=True, listed=False)))
 
 
 def listed_ids(connection: Connection, which: ColumnElement[bool] = _ALL) -> set[str]:
@@ -85,9 +88,9 @@ def listed_ids(connection: Connection, which: ColumnElement[bool] = _ALL) -> set
 
 def listed_titles(connection: Connection, title_ids: Iterable[str]) -> dict[str, Title]:
     """As they were saved, without what their copies add."""
-    query = select(titles.c.number, *titles.c[Title._fields]).where(titles.c.listed)
+    query = select(*titles.c[Title._fields]).where(titles.c.listed)
     return {
-        row.id: _title(row)[1]
+        row.id: _title(row)
         for batch in batches(title_ids)
         for row in connection.execute(query.where(titles.c.id.in_(batch)))
     }
@@ -113,13 +116,17 @@ def with_copies(which: ColumnElement[bool] = _ALL) -> Select[*tuple[Any, ...]]:
         ),
     }
     fields = (amended.get(name, titles.c[name]).label(name) for name in Title._fields)
-    return select(titles.c.number, *fields).outerjoin(held, held.c.title == titles.c.number)
+    # The stored key is of the record's own medium.
+    key = case((held.c.medium.is_(None) | (held.c.medium == titles.c.medium), titles.c.work_key))
+    return select(titles.c.number, key, *fields).outerjoin(held, held.c.title == titles.c.number)
 
 
 def withdraw_title(connection: Connection, title_id: str) -> bool:
     """Hide a title, if there is one. It stays, for the histories that it is part of."""
     withdrawal = update(titles).where(titles.c.id == title_id).values(hidden=True)
-    return connection.execute(withdrawal).rowcount > 0
+    numbers = connection.scalars(withdrawal.returning(titles.c.number)).all()
+    note_changes(connection, numbers)
+    return bool(numbers)
 
 
 def title_numbers(connection: Connection, title_ids: Iterable[str]) -> dict[str, int]:
@@ -153,14 +160,26 @@ def records_of_same_book(connection: Connection, numbers: Iterable[int]) -> dict
 
 
 def find_title(connection: Connection, title_id: str) -> Title | None:
-    number = title_numbers(connection, [title_id]).get(title_id, 0)
-    query = with_copies(copies.c.title == number).where(titles.c.number == number)
-    row = connection.execute(query).first()
-    return _title(row)[1] if row else None
+    found = read_titles(connection, title_numbers(connection, [title_id]).values())
+    return next((each.title for each in found), None)
 
 
-def read_titles(connection: Connection) -> Iterator[tuple[int, Title]]:
-    return map(_title, connection.execute(with_copies().execution_options(yield_per=10_000)))
+def read_titles(
+    connection: Connection, numbers: Iterable[int] | None = None
+) -> Iterator[KeyedTitle]:
+    """Some titles or all, as their copies amend them."""
+    queries = (
+        [with_copies().execution_options(yield_per=10_000)]
+        if numbers is None
+        else (
+            with_copies(copies.c.title.in_(batch)).where(titles.c.number.in_(batch))
+            for batch in batches(numbers)
+        )
+    )
+    for query in queries:
+        for number, key, *fields in connection.execute(query):
+            title = _title(fields)
+            yield KeyedTitle(number, key or work_key(title), title)
 
 
 def hidden_titles(connection: Connection) -> Sequence[int]:
@@ -176,7 +195,7 @@ def _row(number: int, title: Title) -> tuple[Any, ...]:
     return (number, work_key(title), *flat.values(), True, None)
 
 
-def _title(row: Sequence[Any]) -> tuple[int, Title]:
-    number, title_id, title, author, genres, subjects, *rest = row
+def _title(row: Sequence[Any]) -> Title:
+    title_id, title, author, genres, subjects, *rest = row
     lists = (tuple(text.split("\n")) if text else () for text in (genres, subjects))
-    return number, Title._make((title_id, title, author, *lists, *rest))
+    return Title._make((title_id, title, author, *lists, *rest))

@@ -10,23 +10,22 @@ from bookwheel.times import now
 
 
 class State(NamedTuple):
+    """The row's tokens. See `tables.py` for when each changes."""
+
     revision: str
     collection: str
-    indexed: str | None
-    indexed_at: int | None
+    changes: str
+    loans: str
     imported_at: int | None
-
-    @property
-    def is_indexed(self) -> bool:
-        """Whether the stored arrays have the records as they are now."""
-        return self.indexed == self.collection
 
 
 def new_token() -> str:
+    """A random value that has not been used before."""
     return secrets.token_hex(8)
 
 
 def read_state(connection: Connection) -> State:
+    """The row as it is now."""
     return State(*connection.execute(select(*state.c[State._fields])).one())
 
 
@@ -35,6 +34,6 @@ def bump_revision(connection: Connection, **values: object) -> None:
     connection.execute(update(state).values(revision=new_token(), **values))
 
 
-def announce_records(connection: Connection) -> None:
-    """Titles, copies or many loans have changed, so the collection must be indexed again."""
-    bump_revision(connection, collection=new_token(), imported_at=now())
+def announce_loans(connection: Connection) -> None:
+    """Have the loans counted again, since many have changed."""
+    bump_revision(connection, loans=new_token(), imported_at=now())

@@ -33,10 +33,12 @@ state = Table(
     metadata,
     _key("secret_check", LargeBinary),
     _required("revision", Text),  # changes with anything that a worker holds in memory
-    _required("collection", Text),  # changes when the collection must be indexed again
-    Column("indexed", Text),  # the value of `collection` that the stored arrays are of
+    _required("collection", Text),  # changes when all titles must be indexed again
+    Column("indexed", Text),  # this and the next are read only by a 1.0 that is still running
     Column("indexed_at", BigInteger),
     Column("imported_at", BigInteger),
+    _required("changes", Text, server_default=""),  # changes with any title or copy
+    _required("loans", Text, server_default=""),  # changes when the loans must be counted again
 )
 
 # Titles and patrons are never deleted, so their numbers are never reused, and bulk
@@ -80,6 +82,8 @@ copies = Table(
     Column("medium", Text),
     _required("listed", Boolean),  # false once a full export has left it out
 )
+
+changed_titles = Table("changed_titles", metadata, _key("change", Text), _key("title", Integer))
 
 patrons = Table(
     "patrons",
@@ -158,7 +162,7 @@ predictions = Table(
     _required("works", LargeBinary),  # little-endian 32-bit title numbers, best first
 )
 
-# Models and the indexed collection, as pieces of .npy files.
+# Artifacts (the catalog, the loan figures and the models), as pieces of their files.
 arrays = Table(
     "arrays",
     metadata,

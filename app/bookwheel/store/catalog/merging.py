@@ -1,10 +1,11 @@
-"""Add or update many rows, touching only those that differ."""
+"""Add or update many titles or copies, touching only those that differ."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any
 
-from sqlalchemy import ColumnCollection, ColumnElement, Connection, Table, or_, select, true
+from sqlalchemy import Column, ColumnCollection, ColumnElement, Connection, or_, select, true
 
+from bookwheel.store.catalog.changes import note_changes
 from bookwheel.store.db.database import Database
 
 Row = ColumnCollection[str, Any]
@@ -15,16 +16,17 @@ Spared = Callable[[Row], ColumnElement[bool]]
 def merge_rows(
     database: Database,
     connection: Connection,
-    table: Table,
+    title: Column[int],
     rows: Iterable[Sequence[Any]],
     *,
     untouched: Collection[str] = (),
     spared: Spared | None = None,
 ) -> int:
-    """Each key may come once. Returns how many rows are new or changed.
+    """Merge rows, each key once, into the table of `title`. Returns how many are new or changed.
 
     Stored rows keep their `untouched` columns, and those that are `spared` keep all.
     """
+    table = title.table
     with database.staging(connection, table) as staged:
         database.insert(connection, staged, rows)
         insert = database.upsert(table).from_select(table.c.keys(), select(staged).where(true()))
@@ -36,4 +38,8 @@ def merge_rows(
             set_=values,
             where=differs & ~spared(insert.excluded) if spared else differs,
         )
-        return connection.execute(upsert.execution_options(preserve_rowcount=True)).rowcount
+        moved = select(title).where(table.c.id == staged.c.id, title != staged.c[title.name])
+        left = [] if title.primary_key else connection.scalars(moved).all()
+        changed = connection.scalars(upsert.returning(title)).all()
+    note_changes(connection, (*left, *changed))
+    return len(changed)

@@ -1,0 +1,257 @@
+"""The types of row. To add one, write a subclass of `RowType` here."""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from datetime import timedelta
+from itertools import islice
+from typing import ClassVar
+
+import numpy as np
+
+from bookwheel.engine.arrays import first_of_each
+from bookwheel.engine.carousels.rows import ROW_TYPES, Row, RowInputs, RowType, Wanted, Words
+from bookwheel.engine.carousels.seeds import Seeds, Terms
+from bookwheel.engine.index.bylines import byline
+from bookwheel.engine.index.columns import CHILD, Kind
+from bookwheel.engine.presets import Preset
+from bookwheel.engine.ranking.similar import CLEARLY_ALIKE, SimilarWorks
+from bookwheel.engine.rules.sensitive import Sensitivity
+from bookwheel.errors import SettingsError
+from bookwheel.times import day_number
+
+__all__ = ["ROW_TYPES", "types_of"]
+
+_LIKE_ROWS, _LIKE_DEPTH, _LIKE_LENGTH = 2, 12, 24
+_POPULAR_LENGTH = 100
+
+
+def types_of(preset: Preset) -> list[RowType]:
+    """The types that a preset offers, in the order of proposing."""
+    optional = [name for name, each in ROW_TYPES.items() if each.optional]
+    more = optional if preset.more_rows is None else preset.more_rows
+    if not set(more) <= set(optional):
+        raise SettingsError(f"Setting page.more_rows: choose from {', '.join(optional)}.")
+    others = [each for each in ROW_TYPES.values() if not each.optional]
+    staff = [each for each in others if each.place == "staff"]
+    return [*staff, *map(ROW_TYPES.__getitem__, more), *others[len(staff) :]]
+
+
+class StaffPicks(RowType, name="list"):
+    """Titles that staff chose."""
+
+    reason = "Chosen by our staff"
+    optional, place, fixed, as_listed = False, "staff", True, True
+
+    def propose(self, inputs: RowInputs) -> list[Row]:
+        lists, today = inputs.rules.curation.lists, inputs.fill.today
+        return [Row(self.name, name=e.heading) for e in lists if e.active(today, inputs.public_by)]
+
+    def wanted(self, row: Row, inputs: RowInputs) -> Wanted:
+        [entry] = (each for each in inputs.rules.curation.lists if each.heading == row.name)
+        works = inputs.rules.works_named(entry.titles)
+        return Wanted(works[first_of_each(works)])
+
+    def is_offered(self, row: Row, inputs: RowInputs) -> bool:
+        return row._replace(audience=None) in self.propose(inputs)
+
+    def title(self, row: Row, words: Words) -> str:
+        return words.genres([row.name])
+
+
+class Seasonal(RowType, name="event"):
+    """The genres and subjects of a time of year."""
+
+    reason = "For this time of year"
+    optional, place = False, "staff"
+
+    def propose(self, inputs: RowInputs) -> Iterable[Row]:
+        active = (each for each in inputs.rules.curation.events if each.active(inputs.fill.today))
+        return (Row(self.name, values=e.genres + e.subjects, name=e.heading) for e in active)
+
+    def wanted(self, row: Row, inputs: RowInputs) -> Wanted:
+        events = [each for each in inputs.rules.curation.events if each.heading == row.name]
+        genres = [term for each in events for term in _terms(inputs, Kind.GENRE, each.genres)]
+        subjects = [term for each in events for term in _terms(inputs, Kind.SUBJECT, each.subjects)]
+        return Wanted(terms=(*genres, *subjects))
+
+    def title(self, row: Row, words: Words) -> str:
+        return words.genres([row.name])
+
+
+class TopPicks(RowType, name="top_picks"):
+    """The best predictions. A parent has such a row for each audience."""
+
+    repeats_freely = True
+
+    def propose(self, inputs: RowInputs) -> list[Row]:
+        return [Row(self.name, "predictions")] * inputs.fill.personal
+
+    def wanted(self, row: Row, inputs: RowInputs) -> Wanted:
+        return Wanted(inputs.index.catalog.work[inputs.predictions])
+
+    def title(self, row: Row, words: Words) -> str:
+        own = row.source != "library" and row.audience not in ("child", "teen")
+        return words.say("Top picks for you" if own else "Top picks")
+
+    def why(self, row: Row, *, neutral: bool) -> str:
+        own = row.source != "library"
+        return "The best matches for what you borrow" if own else super().why(row, neutral=neutral)
+
+
+class NextInSeries(RowType, name="series"):
+    """The next volume of each series. It is placed before other rows scatter those."""
+
+    heading, reason = "Next in your series", "Carry on where you left off"
+    place, fixed = "first", True
+
+    def propose(self, inputs: RowInputs) -> list[Row]:
+        return [Row(self.name, "loans")] * inputs.fill.personal
+
+    def wanted(self, row: Row, inputs: RowInputs) -> Wanted:
+        volumes = inputs.discretion.usable(inputs.profile.reading_order.next_volumes)
+        return Wanted(np.array(volumes, np.int32))
+
+
+class MoreLike(RowType, name="like"):
+    """Works like one of the last loans."""
+
+    reason, names_a_title = "Because you borrowed it", True
+    neutral: ClassVar = {"loans": ("Like one of your recent loans", "In a similar vein")}
+
+    def propose(self, inputs: RowInputs) -> Iterable[Row]:
+        works = inputs.discretion.usable(inputs.profile.works, _LIKE_ROWS)
+        return (Row(self.name, "loans", name=inputs.index.catalog.record(w)["id"]) for w in works)
+
+    def wanted(self, row: Row, inputs: RowInputs) -> Wanted:
+        audience, work = inputs.index.catalog.audience, self._work(row, inputs)
+        alike = SimilarWorks(inputs.index, inputs.profile.model, work).find(
+            _LIKE_DEPTH, CLEARLY_ALIKE
+        )
+        alike = inputs.profile.reading_order.offered(alike[:_LIKE_LENGTH], inputs.fill.preset)
+        return Wanted(alike[audience[alike] == CHILD] if audience[work] == CHILD else alike)
+
+    def is_offered(self, row: Row, inputs: RowInputs) -> bool:
+        return self._work(row, inputs) in inputs.profile.works
+
+    def sensitivity(self, row: Row, inputs: RowInputs) -> Sensitivity:
+        return inputs.discretion.of_title(self._work(row, inputs))
+
+    def title(self, row: Row, words: Words) -> str:
+        return words.say("More like {name}", name=words.title(row.name))
+
+    def _work(self, row: Row, inputs: RowInputs) -> int:
+        return int(inputs.rules.works_named([row.name]).max(initial=0))
+
+
+class NewArrivals(RowType, name="new"):
+    """What was added lately."""
+
+    heading, reason = "New at the library", "Recently added to the collection"
+    place = "expected"
+
+    def wanted(self, row: Row, inputs: RowInputs) -> Wanted:
+        catalog, today = inputs.index.catalog, inputs.fill.today
+        first, last = (
+            bisect_left(
+                catalog.newest, -day_number(day), key=lambda work: -int(catalog.added[work])
+            )
+            for day in (today, today - timedelta(inputs.fill.preset.new_days + 1))
+        )
+        return Wanted(catalog.newest[first:last], among=inputs.fill.new_titles)
+
+
+class Popular(RowType, name="popular"):
+    """What was read most lately."""
+
+    heading, reason = "Popular now", "Often borrowed lately"
+    place = "expected"
+
+    def wanted(self, row: Row, inputs: RowInputs) -> Wanted:
+        return Wanted(inputs.eligibility.first(inputs.index.public.trending, _POPULAR_LENGTH))
+
+
+class _Frequent(RowType):
+    """The paper's rows: the most frequent terms of one kind among the seeds."""
+
+    kind: Kind
+    optional, broad = False, True
+
+    def groups(self, seeds: Seeds, inputs: RowInputs) -> list[tuple[Counter[Terms], int, int]]:
+        """Each count to draw from, how many rows it gives, and how many titles a row needs."""
+        raise NotImplementedError
+
+    def propose(self, inputs: RowInputs) -> Iterator[Row]:
+        picked = set()
+        for seeds in inputs.seeds:
+            for counts, limit, support in self.groups(seeds, inputs):
+                frequent = (terms for terms, count in counts.most_common() if count >= support)
+                labelled = (tuple(map(inputs.index.catalog.label, terms)) for terms in frequent)
+                fresh = (
+                    Row(self.name, seeds.source, each) for each in labelled if each not in picked
+                )
+                for row in list(
+                    islice((row for row in fresh if self.is_offered(row, inputs)), limit)
+                ):
+                    picked.add(row.values)
+                    yield row
+
+    def wanted(self, row: Row, inputs: RowInputs) -> Wanted:
+        terms = _terms(inputs, self.kind, row.values)
+        return Wanted(terms=terms if len(terms) == len(row.values) else (), needed=len(set(terms)))
+
+    def is_offered(self, row: Row, inputs: RowInputs) -> bool:
+        return not inputs.discretion.forbids(self.kind, row.values)
+
+    def sensitivity(self, row: Row, inputs: RowInputs) -> Sensitivity:
+        return max(inputs.discretion.of_term(self.kind, value) for value in row.values)
+
+
+class ByGenre(_Frequent, name="genre"):
+    """One genre, or several that a title has together."""
+
+    kind = Kind.GENRE
+
+    def groups(self, seeds: Seeds, inputs: RowInputs) -> list[tuple[Counter[Terms], int, int]]:
+        preset = inputs.fill.preset
+        singles = preset.genre_rows if inputs.fill.personal or preset.live_ranking else 0
+        return [(seeds.single[self.kind], singles, 1), (seeds.genres, preset.combination_rows, 1)]
+
+    def title(self, row: Row, words: Words) -> str:
+        return words.genres(row.values)
+
+
+class BySubject(_Frequent, name="subject"):
+    """One subject."""
+
+    kind = Kind.SUBJECT
+    neutral: ClassVar = {"loans": ("More on what you have been reading",)}
+
+    def groups(self, seeds: Seeds, inputs: RowInputs) -> list[tuple[Counter[Terms], int, int]]:
+        preset = inputs.fill.preset
+        return [(seeds.single[self.kind], preset.subject_rows, preset.subject_support)]
+
+    def title(self, row: Row, words: Words) -> str:
+        return words.say("Theme: {name}", name=row.values[0])
+
+
+class ByAuthor(_Frequent, name="author"):
+    """One author."""
+
+    kind, broad = Kind.AUTHOR, False
+    neutral: ClassVar = {
+        "loans": ("From an author you have read", "Another familiar name"),
+        "predictions": ("An author to try",),
+    }
+
+    def groups(self, seeds: Seeds, inputs: RowInputs) -> list[tuple[Counter[Terms], int, int]]:
+        return [(seeds.single[self.kind], inputs.fill.preset.author_rows, 1)]
+
+    def title(self, row: Row, words: Words) -> str:
+        phrase = "More by {name}" if row.source == "loans" else "Books by {name}"
+        return words.say(phrase, name=byline(row.values[0]))
+
+
+def _terms(inputs: RowInputs, kind: Kind, values: Iterable[str]) -> Terms:
+    found = (inputs.index.catalog.term(kind, value) for value in values)
+    return tuple(term for term in found if term is not None)

@@ -1,0 +1,88 @@
+"""Lay the few titles that have changed over a base, which gives what a full indexing would."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import fields, replace
+from typing import Any
+
+import numpy as np
+
+from bookwheel.engine.arrays import Array, Ragged, Texts, distinct
+from bookwheel.engine.index.catalog import Catalog
+from bookwheel.engine.index.columns import Columns, hashes
+from bookwheel.records import Holding, KeyedTitle
+
+_CODED = {
+    "terms": "term_keys",
+    "medium": "mediums",
+    "language": "languages",
+    "held_at": "branches",
+}
+"""The columns of codes, and their names."""
+
+
+def affected_titles(base: Catalog, changed: Sequence[KeyedTitle]) -> list[int]:
+    """The changed titles, with every edition of the works that they have left or joined."""
+    numbers = np.array([each.number for each in changed], np.int32)
+    left = base.editions.gather(base.works_of(numbers))[1]
+    joined = np.isin(base.work_hash, hashes(each.work_key for each in changed)).nonzero()[0]
+    affected = distinct(np.concatenate((numbers, left[base.work[left] > 0], joined)))
+    return list(affected.tolist())
+
+
+def with_additions(
+    base: Catalog, affected: Iterable[KeyedTitle], holdings: Iterable[Holding]
+) -> Catalog:
+    """The catalog in which the `affected_titles` are as given."""
+    keyed = sorted(affected)
+    added, numbers = Columns.of(keyed, holdings), np.array([each.number for each in keyed])
+    old, new = (
+        {each.name: getattr(columns, each.name) for each in fields(Columns)}
+        for columns in (base, added)
+    )
+    merged: dict[str, Any] = {"records": base.records}
+    for codes, names in _CODED.items():
+        merged[names], old_codes, new_codes = _union(old[names], new[names])
+        old[codes], new[codes] = _recoded(old[codes], old_codes), _recoded(new[codes], new_codes)
+    size = max(len(base), keyed[-1].number + 1)
+    for name in old.keys() - merged.keys():
+        replacing = _replacing_lists if isinstance(old[name], Ragged) else _replacing
+        merged[name] = replacing(old[name], numbers, new[name], size)
+    records = {each.number: added.records[row] for row, each in enumerate(keyed)}
+    return Catalog.completing(Columns(**merged), records)
+
+
+def _union(old: Texts, new: Texts) -> tuple[Texts, Array, Array]:
+    """Two sorted lists as one, and where each text of either stands in it."""
+    places = np.array([old.place(text) for text in new], np.int64)
+    fresh = np.array([old.find(text) is None for text in new], bool)
+    sizes, before = np.diff(new.offsets), places[fresh]
+    starts, letters = old.offsets[before].repeat(sizes[fresh]), new.buffer[fresh.repeat(sizes)]
+    union = Ragged.of_sizes(
+        np.insert(np.diff(old.offsets), before, sizes[fresh]),
+        np.insert(old.buffer, starts, letters),
+    )
+    moved = np.arange(len(old)) + before.searchsorted(np.arange(len(old)), "right")
+    return Texts(union.offsets, union.values), moved, places + fresh.cumsum() - fresh
+
+
+def _recoded(column: Array | Ragged, codes: Array) -> Array | Ragged:
+    if isinstance(column, Ragged):
+        return replace(column, values=codes.astype(np.int32)[column.values])
+    return codes.astype(np.int32).take(column)
+
+
+def _replacing(old: Array, rows: Array, new: Array, size: int) -> Array:
+    """A number that neither has is no title, like 0."""
+    merged = np.concatenate((old, np.full(size - len(old), old[0])))
+    merged[rows] = new
+    return merged
+
+
+def _replacing_lists(old: Ragged, rows: Array, new: Ragged, size: int) -> Ragged:
+    """The rows ascend, so the values are stretches of the old with a new list after each."""
+    starts, ends = (old.offsets.take(each, mode="clip").tolist() for each in (rows, rows + 1))
+    pieces = [old.values[: starts[0]]]
+    for index, (end, following) in enumerate(zip(ends, [*starts[1:], None], strict=True)):
+        pieces += (new[index], old.values[end:following])
+    sizes = _replacing(np.diff(old.offsets), rows, np.diff(new.offsets), size)
+    return Ragged.of_sizes(sizes, np.concatenate(pieces))
