@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from bookwheel.engine.index.works import work_key
 from bookwheel.errors import InvalidInputError
-from bookwheel.ingest import fields
-from bookwheel.ingest.dates import Dates
-from bookwheel.ingest.titles import clean_title
+from bookwheel.ingest.clean import fields
+from bookwheel.ingest.clean.dates import Dates
+from bookwheel.ingest.clean.titles import clean_title
 from bookwheel.records import Title
 from bookwheel.times import to_time
 

@@ -10,10 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bookwheel.errors import InvalidInputError
-from bookwheel.ingest import files
 from bookwheel.ingest.held_out import Rating, read_loans, read_ratings
 from bookwheel.ingest.options import ImportOptions
-from bookwheel.ingest.tables import find_tables
+from bookwheel.ingest.sources import files
+from bookwheel.ingest.sources.tables import find_tables
 from bookwheel.records import Loan, Title
 from bookwheel.times import UNDATED
 from tests.ingest.exports import delimited, problems

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bookwheel.errors import InvalidInputError
-from bookwheel.ingest import marc_records
-from bookwheel.ingest.files import Source
+from bookwheel.ingest.sources import marc_records
+from bookwheel.ingest.sources.files import Source
 from bookwheel.records import Title
 from bookwheel.store.catalog.copies import read_holdings
 from tests.ingest.exports import fixed, marc, marcxml, problems, record

@@ -6,8 +6,7 @@ import pytest
 from sqlalchemy import insert, select
 
 from bookwheel.errors import InvalidInputError
-from bookwheel.ingest import catalog
-from bookwheel.ingest.importing import import_files
+from bookwheel.ingest.load import catalog, import_files
 from bookwheel.service.records import PostedLoan, post_loans
 from bookwheel.store.db.connect import open_database
 from bookwheel.store.db.state import read_state

@@ -16,7 +16,7 @@ _LOADED.set_forkserver_preload(
     [
         "alembic.command",
         "bookwheel.cli.main",
-        "bookwheel.ingest.importing",
+        "bookwheel.ingest.load",
         "bookwheel.service.worker.runtime",
         "bookwheel_trainer.evaluation.report",
         "bookwheel_trainer.training",

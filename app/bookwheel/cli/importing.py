@@ -34,12 +34,12 @@ def import_files(
     encoding: Annotated[str | None, Option(metavar="NAME", help="Such as cp1252.")] = None,
 ) -> None:
     """Load an export, all or nothing. Repeating it is harmless."""
-    from bookwheel.ingest import importing
+    from bookwheel.ingest import load
 
     pairs = [each.partition("=") for each in column or ()]
     if not all(sign for _, sign, _ in pairs):
         raise typer.BadParameter("write it as FIELD=HEADER", param_hint="--column")
-    options = importing.ImportOptions(
+    options = load.ImportOptions(
         dry_run,
         replace,
         force,
@@ -49,7 +49,7 @@ def import_files(
         encoding and encoding.lower(),
     )
     with database() as opened, progress_bars() as progress:
-        report = importing.import_files(opened, kind.lower(), files, options, progress)
+        report = load.import_files(opened, kind.lower(), files, options, progress)
         if not dry_run:
             keep_policy(opened)
     for line in _described(report, dry_run=dry_run):

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from bookwheel.engine.index.text import fold
 from bookwheel.gc_tuning import in_bulk
-from bookwheel.ingest import fields
-from bookwheel.ingest.files import Source
+from bookwheel.ingest.clean import fields
 from bookwheel.ingest.options import ImportOptions
-from bookwheel.ingest.tables import find_tables
+from bookwheel.ingest.sources.files import Source
+from bookwheel.ingest.sources.tables import find_tables
 from bookwheel.records import Loan
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ RatingRow = tuple[str, str, float, str | None]
 @in_bulk()
 def read_loans(database: "Database", path: Path) -> list[Loan]:
     """Bad rows, such as loans of unknown titles, are left out unless they are most."""
-    from bookwheel.ingest.loans import clean_loans  # ratings need no database, slow to load
+    from bookwheel.ingest.clean.loans import clean_loans  # ratings need no database, slow to load
 
     tables = find_tables(Source(path), "loans", ImportOptions())
     with database.read() as connection:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from bookwheel.errors import InvalidInputError
-from bookwheel.ingest.systems import SYSTEMS
+from bookwheel.ingest.mapping.systems import SYSTEMS
 
 MARC_8 = "marc-8"
 

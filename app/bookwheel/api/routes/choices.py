@@ -12,7 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from bookwheel.api.routing import caller, services
 from bookwheel.engine.rules.eligibility import Filters
 from bookwheel.errors import InvalidInputError, first_complaint, refuse_misspelled
-from bookwheel.ingest import fields
+from bookwheel.ingest.clean import fields
 from bookwheel.presentation.phrases import LOCALES
 from bookwheel.records import Audience, Strategy
 from bookwheel.service.page import Choices

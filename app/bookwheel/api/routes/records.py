@@ -9,8 +9,8 @@ from pydantic import AfterValidator, BaseModel, Field, model_validator
 from bookwheel.api.routes.replies import StoredTitle
 from bookwheel.api.routing import TitleId, router_for, services
 from bookwheel.errors import InvalidInputError, refuse_misspelled
-from bookwheel.ingest import fields
-from bookwheel.ingest.titles import clean_title, unreadable
+from bookwheel.ingest.clean import fields
+from bookwheel.ingest.clean.titles import clean_title, unreadable
 from bookwheel.records import Audience
 from bookwheel.service import records
 from bookwheel.times import to_time

@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 
 from python_calamine import CalamineSheet
 
-from bookwheel.ingest.files import ROW_LIMIT, Source
-from bookwheel.ingest.workbooks import open_sheets
+from bookwheel.ingest.sources.files import ROW_LIMIT, Source
+from bookwheel.ingest.sources.workbooks import open_sheets
 
 Rows = Iterator[tuple[int, list[str] | ValueError]]
 """Each row with its position. One that cannot be read is the error that says why."""

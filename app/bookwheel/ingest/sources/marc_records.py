@@ -8,8 +8,8 @@ from itertools import islice
 from operator import itemgetter
 from xml.etree import ElementTree
 
-from bookwheel.ingest.files import Source
 from bookwheel.ingest.options import MARC_8
+from bookwheel.ingest.sources.files import Source
 
 SUBFIELD = "\x1f"
 Record = dict[str, list[str]]

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from bookwheel.engine.index.text import fold
-from bookwheel.ingest.systems import System
+from bookwheel.ingest.mapping.systems import System
 
 # Each field's other names, best first, without case, accents, spaces or punctuation.
 _TITLE_ID = """biblionumber bibnum bibnumber bibid biblioid bibrecordid bibrecordnum bibrecordnumber

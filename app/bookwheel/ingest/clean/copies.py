@@ -5,10 +5,10 @@ from fnmatch import fnmatchcase
 from functools import cached_property, lru_cache
 from typing import Any
 
-from bookwheel.ingest import fields, vocabulary
-from bookwheel.ingest.columns import CODES
-from bookwheel.ingest.dates import Dates
-from bookwheel.ingest.systems import SIERRA, Ids, System
+from bookwheel.ingest.clean import fields, vocabulary
+from bookwheel.ingest.clean.dates import Dates
+from bookwheel.ingest.mapping.columns import CODES
+from bookwheel.ingest.mapping.systems import SIERRA, Ids, System
 from bookwheel.policy import Policy
 from bookwheel.settings import CodeMeaning
 from bookwheel.store.catalog.copies import Copy

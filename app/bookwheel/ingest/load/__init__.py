@@ -6,14 +6,14 @@ from pathlib import Path
 
 from bookwheel.errors import InvalidInputError
 from bookwheel.gc_tuning import in_bulk
-from bookwheel.ingest import grids, marc_records
-from bookwheel.ingest.catalog import CatalogImport
-from bookwheel.ingest.files import Source
-from bookwheel.ingest.loans import clean_loans
-from bookwheel.ingest.marc import MarcFile
+from bookwheel.ingest.clean.loans import clean_loans
+from bookwheel.ingest.load.catalog import CatalogImport
+from bookwheel.ingest.mapping.marc21 import MarcFile
 from bookwheel.ingest.options import ImportOptions as ImportOptions
 from bookwheel.ingest.report import Report
-from bookwheel.ingest.tables import Table, find_tables
+from bookwheel.ingest.sources import grids, marc_records
+from bookwheel.ingest.sources.files import Source
+from bookwheel.ingest.sources.tables import Table, find_tables
 from bookwheel.progress import Progress, silent
 from bookwheel.store.catalog import copies, titles
 from bookwheel.store.catalog.completeness import read_completeness

@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from bookwheel.ingest import fields, headings, names, vocabulary
-from bookwheel.ingest.audiences import read_note, settle
-from bookwheel.ingest.dates import Dates
+from bookwheel.ingest.clean import fields, headings, names, vocabulary
+from bookwheel.ingest.clean.audiences import read_note, settle
+from bookwheel.ingest.clean.dates import Dates
 from bookwheel.records import Title
 
 _NUMBERED = re.compile(r"(.+?)(?: ?; ?|,? \(?#|, (?=(?:bk|book|vol|v|no|tome)\b))(\D{0,12}\d.*)")

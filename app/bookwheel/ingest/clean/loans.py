@@ -6,10 +6,10 @@ from datetime import tzinfo
 from functools import cache, lru_cache
 from typing import TypeVar
 
-from bookwheel.ingest import fields
+from bookwheel.ingest.clean import fields
+from bookwheel.ingest.mapping.systems import Ids
 from bookwheel.ingest.report import SkippedError
-from bookwheel.ingest.systems import Ids
-from bookwheel.ingest.tables import Table
+from bookwheel.ingest.sources.tables import Table
 from bookwheel.store.catalog.copies import titles_by_copy
 from bookwheel.store.catalog.titles import all_title_numbers
 from bookwheel.store.db.database import Connection

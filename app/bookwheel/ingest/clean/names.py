@@ -3,7 +3,7 @@
 import re
 
 from bookwheel.engine.index.text import words
-from bookwheel.ingest import fields
+from bookwheel.ingest.clean import fields
 
 _LINK = re.compile(r"^880-\d\d\S* ")  # to the same field in another script
 _ABBREVIATION = re.compile(

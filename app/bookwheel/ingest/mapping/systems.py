@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from bookwheel.ingest import fields
+from bookwheel.ingest.clean import fields
 
 
 class System(NamedTuple):

@@ -6,15 +6,16 @@ from datetime import tzinfo
 from itertools import islice
 from typing import Any
 
-from bookwheel.ingest import fields, marc_records
-from bookwheel.ingest.audiences import Evidence, read_note
-from bookwheel.ingest.dates import Dates
-from bookwheel.ingest.files import Source
-from bookwheel.ingest.marc_records import SUBFIELD, Record, first, subfields
-from bookwheel.ingest.names import trimmed
+from bookwheel.ingest.clean import fields
+from bookwheel.ingest.clean.audiences import Evidence, read_note
+from bookwheel.ingest.clean.dates import Dates
+from bookwheel.ingest.clean.names import trimmed
+from bookwheel.ingest.mapping.systems import ANY_SYSTEM, SYSTEMS, System
 from bookwheel.ingest.options import ImportOptions
 from bookwheel.ingest.report import FileReport
-from bookwheel.ingest.systems import ANY_SYSTEM, SYSTEMS, System
+from bookwheel.ingest.sources import marc_records
+from bookwheel.ingest.sources.files import Source
+from bookwheel.ingest.sources.marc_records import SUBFIELD, Record, first, subfields
 
 _SUBJECTS = ("650", "651", "600", "610", "611", "630")
 _SERIES = (("800", "t"), ("830", "a"), ("490", "a"), ("440", "a"))

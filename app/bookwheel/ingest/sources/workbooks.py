@@ -12,7 +12,7 @@ from io import BytesIO
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
-from bookwheel.ingest.files import Source
+from bookwheel.ingest.sources.files import Source
 
 WORKBOOK_LIMIT = 2**30
 _BASE_MEMORY, _MEMORY_PER_BYTE = 200 * 2**20, 10

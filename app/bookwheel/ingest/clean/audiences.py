@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Literal
 
 from bookwheel.engine.index.text import fold, words
-from bookwheel.ingest.vocabulary import AUDIENCES
+from bookwheel.ingest.clean.vocabulary import AUDIENCES
 from bookwheel.records import Audience
 
 Evidence = Audience | Literal["doubt"] | None

@@ -6,8 +6,8 @@ from contextlib import suppress
 from functools import lru_cache
 
 from bookwheel.engine.index.text import fold, words
-from bookwheel.ingest import vocabulary
-from bookwheel.ingest.audiences import read_note, settle
+from bookwheel.ingest.clean import vocabulary
+from bookwheel.ingest.clean.audiences import read_note, settle
 from bookwheel.records import Audience
 from bookwheel.times import DAY, now
 

@@ -5,13 +5,13 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any, TypeVar
 
-from bookwheel.ingest import fields
-from bookwheel.ingest.copies import Codes, CopyIds, clean_copy, has_status
-from bookwheel.ingest.marc import MarcFile
+from bookwheel.ingest.clean import fields
+from bookwheel.ingest.clean.copies import Codes, CopyIds, clean_copy, has_status
+from bookwheel.ingest.clean.titles import clean_title, merge, unreadable
+from bookwheel.ingest.mapping.marc21 import MarcFile
+from bookwheel.ingest.mapping.systems import Ids, System
 from bookwheel.ingest.report import Report
-from bookwheel.ingest.systems import Ids, System
-from bookwheel.ingest.tables import Table
-from bookwheel.ingest.titles import clean_title, merge, unreadable
+from bookwheel.ingest.sources.tables import Table
 from bookwheel.records import Title
 from bookwheel.store.catalog import copies, titles
 from bookwheel.store.catalog.copies import Copy

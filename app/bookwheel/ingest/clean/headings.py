@@ -10,9 +10,9 @@ from functools import lru_cache
 from itertools import dropwhile
 from typing import NamedTuple
 
-from bookwheel.ingest import fields, vocabulary
-from bookwheel.ingest.audiences import settle
-from bookwheel.ingest.names import trimmed
+from bookwheel.ingest.clean import fields, vocabulary
+from bookwheel.ingest.clean.audiences import settle
+from bookwheel.ingest.clean.names import trimmed
 from bookwheel.records import Audience
 
 LIST_LIMIT = 100_000

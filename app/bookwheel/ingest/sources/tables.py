@@ -8,13 +8,15 @@ from heapq import nsmallest
 from itertools import islice
 from operator import itemgetter
 
-from bookwheel.ingest import columns, fields, grids, headings, vocabulary
-from bookwheel.ingest.columns import Layout
-from bookwheel.ingest.dates import Dates
-from bookwheel.ingest.files import Source
+from bookwheel.ingest.clean import fields, headings, vocabulary
+from bookwheel.ingest.clean.dates import Dates
+from bookwheel.ingest.mapping import columns
+from bookwheel.ingest.mapping.columns import Layout
+from bookwheel.ingest.mapping.systems import ANY_SYSTEM, SIERRA, SYSTEMS
 from bookwheel.ingest.options import ImportOptions
 from bookwheel.ingest.report import FileReport
-from bookwheel.ingest.systems import ANY_SYSTEM, SIERRA, SYSTEMS
+from bookwheel.ingest.sources import grids
+from bookwheel.ingest.sources.files import Source
 
 _HEADER_WITHIN = 50
 _IN_UTC = re.compile(r"(?i:(?<![a-z])(gmt|utc)(?![a-z]))|(?<=[a-z])(GMT|UTC|Gmt|Utc)")

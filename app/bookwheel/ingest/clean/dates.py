@@ -11,7 +11,7 @@ from dateutil import parser
 
 from bookwheel.engine.index.text import fold
 from bookwheel.errors import InvalidInputError
-from bookwheel.ingest import fields
+from bookwheel.ingest.clean import fields
 from bookwheel.times import UNDATED, to_datetime, to_time
 
 _CLOCK = re.compile(

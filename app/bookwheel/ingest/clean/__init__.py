@@ -1,0 +1,1 @@
+"""Raw values become titles, copies and loans, without touching the database."""

@@ -1,0 +1,1 @@
+"""Which column or MARC field holds which of our fields, in each library system."""
