@@ -37,6 +37,19 @@ class Title(NamedTuple):
     hidden: bool = False
 
 
+class Copy(NamedTuple):
+    """One physical item of a title, cleaned."""
+
+    id: str
+    barcode: str | None
+    title_id: str
+    branch: str | None
+    lendable: bool
+    added: date | None
+    audience: Audience | None
+    medium: str | None
+
+
 class Holding(NamedTuple):
     """What one branch holds of one title."""
 
@@ -50,3 +63,15 @@ class Loan(NamedTuple):
     user_id: str
     title: int
     at: int
+
+
+NewLoan = tuple[str, int, int]
+"""A `Loan`, or a plain tuple like it, of which a million are made a second sooner."""
+
+
+class Trace(NamedTuple):
+    """What could be read of a row that gave no loan. None stands for the rest."""
+
+    user_id: str | None = None
+    title: int | None = None
+    at: int | None = None

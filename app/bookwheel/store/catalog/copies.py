@@ -1,28 +1,15 @@
 """Copies: what each branch holds."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from datetime import date
-from typing import NamedTuple
 
 from sqlalchemy import Connection, delete, func, select, update
 
-from bookwheel.records import Audience, Holding
+from bookwheel.records import Copy, Holding
 from bookwheel.store.db.database import Database, batches
 from bookwheel.store.db.merging import merge_rows
 from bookwheel.store.db.tables import copies, titles
 
 _LENT = (copies.c.lendable & copies.c.listed).label("lendable")
-
-
-class Copy(NamedTuple):
-    id: str
-    barcode: str | None
-    title_id: str
-    branch: str | None
-    lendable: bool
-    added: date | None
-    audience: Audience | None
-    medium: str | None
 
 
 def save_copies(

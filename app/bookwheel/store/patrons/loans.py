@@ -24,6 +24,7 @@ from sqlalchemy import (
     update,
 )
 
+from bookwheel.records import NewLoan
 from bookwheel.store.db.database import Database, batches
 from bookwheel.store.db.state import new_token
 from bookwheel.store.db.tables import forgotten, loan_keys, loans, patrons
@@ -36,9 +37,6 @@ from bookwheel.store.patrons.forgetting import LoanKey, Marks
 from bookwheel.store.patrons.replace import Replacement, find_missing, remove_loans, remove_missing
 from bookwheel.store.patrons.rezoning import erased_until, find_misdated
 from bookwheel.times import DAY, UNDATED, now
-
-NewLoan = tuple[str, int, int]
-"""A `Loan`, or a plain tuple like it, of which a million are made a second sooner."""
 
 _BULK = 10_000
 _USER = itemgetter(0)

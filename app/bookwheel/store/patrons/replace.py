@@ -16,6 +16,7 @@ from sqlalchemy import (
     update,
 )
 
+from bookwheel.records import Trace
 from bookwheel.store.catalog.titles import EXPORT_DELAY
 from bookwheel.store.db.database import Database
 from bookwheel.store.db.tables import loan_keys, loans, patrons, predictions
@@ -33,14 +34,6 @@ class Removal(NamedTuple):
     total: int
     spared: int = 0
     """Absent too, but rows that gave no record may stand for them."""
-
-
-class Trace(NamedTuple):
-    """What could be read of a row that gave no loan. None stands for the rest."""
-
-    user_id: str | None = None
-    title: int | None = None
-    at: int | None = None
 
 
 class Replacement(NamedTuple):
