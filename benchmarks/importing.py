@@ -18,7 +18,8 @@ import pymarc
 
 from benchmarks.common import print_table, verdict, write_bare_titles, write_csv
 from benchmarks.libraries import timed
-from bookwheel.ingest.load import ImportOptions, import_files
+from bookwheel.ingest.load import import_files
+from bookwheel.ingest.options import ImportOptions
 from bookwheel.store.db.connect import open_database
 from tests.support.running import production
 from tests.support.servers import Postgres

@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.common import CACHE, movielens, print_table, verdict
 from benchmarks.libraries import load, simulated, timed
-from bookwheel.ingest.held_out import read_ratings
+from bookwheel.ingest.ratings import read_ratings
 from bookwheel.progress import silent
 from bookwheel.settings import Settings
 from bookwheel_trainer.studies.jester import study_ratings

@@ -7,7 +7,7 @@ import pytest
 from scipy.sparse import csr_array
 
 from bookwheel.errors import InvalidInputError
-from bookwheel.ingest.held_out import Rating
+from bookwheel.ingest.ratings import Rating
 from bookwheel.progress import silent
 from bookwheel_trainer.models.raters import rater_named
 from bookwheel_trainer.models.ratings import Ratings

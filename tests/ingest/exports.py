@@ -9,7 +9,8 @@ import pymarc
 from typer.testing import CliRunner
 
 from bookwheel.cli.main import app
-from bookwheel.ingest.load import ImportOptions, import_files
+from bookwheel.ingest.load import import_files
+from bookwheel.ingest.options import ImportOptions
 from bookwheel.settings import Settings
 from bookwheel.store.catalog.copies import read_holdings
 from bookwheel.store.catalog.titles import read_titles

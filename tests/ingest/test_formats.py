@@ -10,10 +10,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bookwheel.errors import InvalidInputError
-from bookwheel.ingest.held_out import Rating, read_loans, read_ratings
+from bookwheel.ingest.load import read_loans
 from bookwheel.ingest.options import ImportOptions
-from bookwheel.ingest.sources import files
-from bookwheel.ingest.sources.tables import find_tables
+from bookwheel.ingest.ratings import Rating, read_ratings
+from bookwheel.ingest.sources import files, streams
+from bookwheel.ingest.sources.formats import find_sources
 from bookwheel.records import Loan, Title
 from bookwheel.times import UNDATED
 from tests.ingest.exports import delimited, problems
@@ -81,9 +82,9 @@ CELL = st.text(st.sampled_from('ab é,;|^\t"\n\\{[')).map(lambda text: f"x{text}
     ),
 )
 def test_readers_return_the_cells_that_were_written(tmp_path, monkeypatch, rows, save):
-    monkeypatch.setattr(files, "_CHUNK", 23)  # so that rows straddle chunks
+    monkeypatch.setattr(streams, "_CHUNK", 23)  # so that rows straddle chunks
     (path := tmp_path / "export").write_text(save([("title_id", "title"), *rows]), "utf-8")
-    (table,) = find_tables(files.Source(path, "utf-8"), "titles", ImportOptions())
+    (table,) = find_sources(files.open_file(path, "utf-8"), "titles", ImportOptions())
     assert [row for _, row in table.rows("title_id", "title")] == rows
 
 
@@ -185,6 +186,17 @@ def test_long_ids_are_kept_apart_and_rounded_ones_refused(desk):
         desk.load("titles", workbook(Books=[["title_id", "title"], [9912140633506421, "A"]]))
 
 
+@pytest.mark.parametrize(
+    "wrapping",
+    ["[%s,%s,%s]", '{"tags": ["x"], "a": {"b": [%s,%s]}, "c": [%s], "total": 3}', "%s %s %s"],
+)
+def test_json_ids_keep_their_digits_however_they_are_wrapped(desk, wrapping):
+    ids = ('"0042"', "12.0", "9912140633506421")
+    desk.load("titles", wrapping % tuple(f'{{"id": {each}, "title": "A\tB"}}' for each in ids))
+    stored = {key: title.title for key, title in desk.titles().items()}
+    assert stored == dict.fromkeys(("0042", "12", "9912140633506421"), "A B")
+
+
 def test_a_rounded_isbn_is_reported(desk):
     report = desk.load("titles", "title_id,title,isbn\n1,A,9.78207E+12\n")
     assert problems(report) == {"isbn cannot be read, and is left unknown": [2]}
@@ -216,8 +228,10 @@ def test_headings_that_lost_their_punctuation_are_split(desk):
         (gzip.compress(CLEAN.encode())[:-20], {}, "gzip"),
         (b"PK\x03\x04 not a workbook", {}, "workbook"),
         (json.dumps(OBJECTS)[:-9], {}, "breaks off in record 2"),
+        ('[{"id": 1, "title": "A"}, {"id": 2 "title": "B"}]', {}, "record 2, or is not valid"),
+        ('[{"title": "' + "x" * 2 * streams.ROW_LIMIT + '"}]', {}, "breaks off in record 1"),
         ("[" * 100_000, {}, "breaks off in record 1"),
-        (gzip.compress(b"x" * 2 * files.ROW_LIMIT), {}, "longer than 4 MB"),
+        (gzip.compress(b"x" * 2 * streams.ROW_LIMIT), {}, "longer than 4 MB"),
         ("title_id,title\n1," + "x" * 200_000, {}, "line 2: a field is longer than 10,000"),
     ],
     ids=lambda value: value[:30] if isinstance(value, str) else "",

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from bookwheel.errors import InvalidInputError
 from bookwheel.ingest.sources import marc_records
-from bookwheel.ingest.sources.files import Source
+from bookwheel.ingest.sources.files import open_file
 from bookwheel.records import Title
 from bookwheel.store.catalog.copies import read_holdings
 from tests.ingest.exports import fixed, marc, marcxml, problems, record
@@ -147,5 +147,5 @@ def test_no_damage_to_a_record_costs_its_neighbors(tmp_path, at, junk):
     (path := tmp_path / "export").write_bytes(
         marc(before) + data[:at] + junk + data[at + 1 :] + marc(after)
     )
-    first, *_, last = marc_records.read_binary(Source(path), {"001", "245"})
-    assert (first["001"], last["001"]) == (["1"], ["2"])
+    first, *_, last = marc_records.read_binary(open_file(path), {"001", "245"})
+    assert (first.first("001"), last.first("001")) == ("1", "2")

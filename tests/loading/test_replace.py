@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from bookwheel.ingest.load import ImportOptions, import_files
+from bookwheel.ingest.load import import_files
+from bookwheel.ingest.options import ImportOptions
 from bookwheel.records import Title
 from bookwheel.service.records import put_title, withdraw_title
 from tests.ingest.exports import delimited, marc, record

@@ -59,7 +59,8 @@ def demo(host: Host = "127.0.0.1", port: Port = 8000) -> None:
 
 
 def _stock_and_train(database: "Database") -> None:
-    from bookwheel.ingest.load import ImportOptions, import_files
+    from bookwheel.ingest.load import import_files
+    from bookwheel.ingest.options import ImportOptions
     from bookwheel.sample.library import write_sample
     from bookwheel_trainer.training import train_and_publish
 

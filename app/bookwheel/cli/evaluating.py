@@ -116,7 +116,7 @@ def _on_ratings(
 ) -> str:
     from threadpoolctl import threadpool_limits
 
-    from bookwheel.ingest.held_out import read_ratings
+    from bookwheel.ingest.ratings import read_ratings
     from bookwheel_trainer.evaluation import report, verdict
     from bookwheel_trainer.studies.jester import study_ratings
 

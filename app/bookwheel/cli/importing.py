@@ -35,11 +35,12 @@ def import_files(
 ) -> None:
     """Load an export, all or nothing. Repeating it is harmless."""
     from bookwheel.ingest import load
+    from bookwheel.ingest.options import ImportOptions
 
     pairs = [each.partition("=") for each in column or ()]
     if not all(sign for _, sign, _ in pairs):
         raise typer.BadParameter("write it as FIELD=HEADER", param_hint="--column")
-    options = load.ImportOptions(
+    options = ImportOptions(
         dry_run,
         replace,
         force,

@@ -11,6 +11,8 @@ MARC_8 = "marc-8"
 
 @dataclass(frozen=True)
 class ImportOptions:
+    """The options of `bookwheel import`, checked when they are made."""
+
     dry_run: bool = False
     replace: bool = False
     force: bool = False

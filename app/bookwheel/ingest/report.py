@@ -1,7 +1,7 @@
 """What an import kept and dropped, and why."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeVar
 
@@ -9,6 +9,8 @@ from bookwheel.errors import InvalidInputError
 
 Row = TypeVar("Row")
 Record = TypeVar("Record")
+Numbered = Iterator[tuple[int, Row | ValueError]]
+"""Each row with its position. One that cannot be read is the error that says why."""
 Outcome = Literal["rejected", "skipped", "noted"]
 
 
@@ -18,7 +20,7 @@ class SkippedError(ValueError):
 
 @dataclass
 class FileReport:
-    """Reasons never quote a row, which may hold a patron's id."""
+    """What became of one source's rows. No reason quotes a row, which may hold a patron's id."""
 
     name: str
     unit: str
@@ -36,7 +38,7 @@ class FileReport:
 
     def convert(
         self,
-        rows: Iterable[tuple[int, Row | ValueError]],
+        rows: Numbered[Row],
         clean: Callable[[Row], Record],
         reject: Callable[[Row | ValueError], object] = lambda _: None,
     ) -> Iterator[Record]:
@@ -63,21 +65,25 @@ class FileReport:
             )
 
     def note(self, reason: str, outcome: Outcome = "noted") -> None:
-        """About the row that is being converted."""
+        """Count a reason against the row that is being converted."""
         self.counts[outcome, reason] += 1
         if self.counts[outcome, reason] <= 5:
             self.positions.setdefault((outcome, reason), []).append(self._position)
 
     def total(self, outcome: Outcome) -> int:
+        """How many times this outcome was counted, for any reason."""
         return sum(count for key, count in self.counts.items() if key[0] == outcome)
 
     def where(self, key: tuple[Outcome, str]) -> str:
+        """The first positions with this outcome and reason, as in "line 2, 7, ..."."""
         more = ", ..." if self.counts[key] > len(self.positions[key]) else ""
         return f"{self.unit} {', '.join(map(str, self.positions[key]))}{more}"
 
 
 @dataclass
 class Report:
+    """What one import read and changed."""
+
     files: list[FileReport] = field(default_factory=list)
     changes: Counter[str] = field(default_factory=Counter)
     """How many records were written or removed, by what happened to them."""
@@ -94,14 +100,16 @@ class Report:
 
     @property
     def room(self) -> int:
-        """For more samples."""
+        """How many more samples are wanted."""
         return 3 - len(self.samples)
 
     @property
     def rejected(self) -> int:
+        """How many rows were bad."""
         return sum(file.total("rejected") for file in self.files)
 
     @property
     def kept(self) -> int:
+        """How many rows were neither bad, skipped nor withheld."""
         sound = sum(file.rows - file.total("skipped") for file in self.files)
         return sound - self.rejected - self.withheld

@@ -16,7 +16,7 @@ from bookwheel.engine.index.popularity import Index, Loans
 from bookwheel.engine.presets import PRESETS
 from bookwheel.engine.rules.curation import Curation
 from bookwheel.errors import InvalidInputError, TrainingError
-from bookwheel.ingest import held_out as files
+from bookwheel.ingest import load as files
 from bookwheel.progress import Progress
 from bookwheel.records import PresetName
 from bookwheel.store.artifacts.index import read_catalog, read_loans

@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 
 from bookwheel.engine.arrays import Array, Ragged, among, distinct, first_of_each
 from bookwheel.errors import InvalidInputError
-from bookwheel.ingest.held_out import RatingRow
+from bookwheel.ingest.ratings import RatingRow
 from bookwheel.progress import Progress
 from bookwheel_trainer.evaluation.scoreboard import Scoreboard, Scores, with_baselines
 from bookwheel_trainer.evaluation.summaries import Histogram

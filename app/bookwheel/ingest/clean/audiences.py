@@ -48,7 +48,9 @@ _YOUNG_ADULTS = re.compile(r"\b(young|jeunes?|junge) (adulte?s?|erwachsene)\b")
 
 @lru_cache(5_000)
 def read_note(note: str, unit: str = "") -> Evidence:
-    """`unit` is `ages` or `grades`, where the note's field says what bare numbers are.
+    """The audience that a note names, "doubt" if it rules out the young, or None.
+
+    `unit` is `ages` or `grades`, where the note's field says what bare numbers are.
 
     >>> [read_note(each) for each in ("Young Adult", "Ages 4-8", "18 months and up", "General")]
     ['teen', 'child', 'child', None]
@@ -92,10 +94,8 @@ def _by_age(clause: str, unit: str) -> Evidence:
         return None
     in_years = _IN_MONTHS.sub(_as_years, clause)
     in_grades = _GRADES.search(clause) or (unit == "grades" and not _AGES.search(clause))
-    ages = [
-        int(number) + _SCHOOL_AGE * bool(in_grades)
-        for number in re.findall(r"\b\d{1,3}(?!\d)", in_years)
-    ]
+    offset = _SCHOOL_AGE if in_grades else 0
+    ages = [int(number) + offset for number in re.findall(r"\b\d{1,3}(?!\d)", in_years)]
     ages += [0] * bool(_BELOW_SCHOOL.search(clause))
     if not ages:
         return None

@@ -7,11 +7,12 @@ from typing import Any
 
 from bookwheel.ingest.clean import fields, vocabulary
 from bookwheel.ingest.clean.dates import Dates
-from bookwheel.ingest.mapping.columns import CODES
-from bookwheel.ingest.mapping.systems import SIERRA, Ids, System
+from bookwheel.ingest.clean.ids import Ids
 from bookwheel.policy import Policy
+from bookwheel.records import Copy
 from bookwheel.settings import CodeMeaning
-from bookwheel.store.catalog.copies import Copy
+
+Row = Mapping[str, str]
 
 _LENDABLE_UNLESS = dict.fromkeys(("withdrawn", "lost", "not_for_loan", "hidden"), True)
 _LENDABLE_UNLESS |= dict.fromkeys(("circulates", "visible"), False)
@@ -21,27 +22,27 @@ _UNNUMBERED = "barcode\t"
 
 
 class Codes:
-    def __init__(self, policy: Policy) -> None:
-        self._tables = {name: table for name in CODES if (table := policy.codes.get(name))}  # type: ignore[call-overload]
+    """What the library's own codes mean, by the tables under `[codes]` in the settings."""
+
+    def __init__(self, policy: Policy, names: Iterable[str]) -> None:
+        self._tables = {name: table for name in names if (table := policy.codes.get(name))}  # type: ignore[call-overload]
         self._find = lru_cache(10_000)(self._look_up)
 
     def meaning(self, row: Mapping[str, Any]) -> dict[str, Any]:
-        """Where a row's codes disagree, the narrowest field wins."""
+        """The values that a row's codes give. Where they disagree, the narrowest field wins."""
         found: dict[str, Any] = {}
         for name in self._tables:
             found = self._find(name, row.get(name, "")) | found
         return found
 
     def are_all_in(self, columns: Collection[str]) -> bool:
+        """Whether the columns include every field that has a table of codes."""
         return all(name in columns for name in self._tables)
 
     def _look_up(self, name: str, value: str) -> dict[str, Any]:
         code = fields.code(fields.text(value)).lower()
-        matches = (
-            meaning
-            for pattern, meaning in self._tables[name].items()
-            if code and (code == pattern.lower() or fnmatchcase(code, pattern.lower()))
-        )
+        table = [(key.lower(), each) for key, each in self._tables[name].items() if code]
+        matches = (each for key, each in table if key == code or fnmatchcase(code, key))
         found = next(matches, CodeMeaning()).model_dump(exclude_none=True)
         return found | ({"medium": fields.medium(found["medium"])} if "medium" in found else {})
 
@@ -58,10 +59,13 @@ class CopyIds:
             self.known.add(copy_id)
             self._by_barcode[barcode or copy_id] = copy_id, title
 
-    def find(self, row: Mapping[str, str], title: int | None, system: System) -> str:
-        """Some systems call the barcode an id, which is believed only within one title."""
+    def find(self, row: Row, title: int | None, *, check_digits: bool) -> str:
+        """The id under which a row's copy is stored, or will be.
+
+        Some systems call the barcode an id, which is believed only within one title.
+        """
         copy_id, barcode = _label(row, "copy_id"), _label(row, "barcode")
-        if system is SIERRA:
+        if check_digits:
             copy_id = self._sierra_ids.as_stored(copy_id)
         other, its_title = self._by_barcode.get(barcode or copy_id, ("", None))
         if not copy_id:
@@ -77,26 +81,27 @@ class CopyIds:
 
     @cached_property
     def _sierra_ids(self) -> Ids:
-        return Ids(self.known, SIERRA)
+        return Ids(self.known, check_digits=True)
 
 
-def _label(row: Mapping[str, str], name: str) -> str:
+def _label(row: Row, name: str) -> str:
     text = fields.code(row.get(name, ""))
     return "" if text.strip(".-") in fields.NULLS else text
 
 
 def has_status(columns: Collection[str]) -> bool:
+    """Whether any of the columns says if a copy can be lent."""
     return any(name in columns for name in _STATUS_FIELDS)
 
 
 def clean_copy(
-    row: Mapping[str, str], copy_id: str, title_id: str, system: System, codes: Codes, dates: Dates
+    row: Row, copy_id: str, title_id: str, barring: tuple[str, ...], codes: Codes, dates: Dates
 ) -> Copy:
-    """Under the ids that were found for it and its title."""
+    """The copy in a row, under the ids found for it. `barring` lists unlendable statuses."""
     barcode = fields.text(_label(row, "barcode"))
     fields.identifier(copy_id.removeprefix(_UNNUMBERED), "copy_id")
     local = codes.meaning(row)
-    barred = _is_barred(system.not_lendable, *map(row.get, _STATUS_FIELDS))
+    barred = _is_barred(barring, *map(row.get, _STATUS_FIELDS))
     return Copy(
         id=copy_id,
         barcode=fields.identifier(barcode, "barcode") if barcode else None,

@@ -55,7 +55,7 @@ _PARSER = parser.parser(_Words())
 
 
 class Dates:
-    """Reads one column, whose other values settle whether 03/04 is in March or April."""
+    """A reader of one column's dates, whose other values settle whether 03/04 is in March."""
 
     def __init__(
         self,
@@ -69,7 +69,7 @@ class Dates:
         self.day = lru_cache(10_000)(self._calendar_day)
 
     def time(self, text: str) -> int:
-        """Without a time zone of its own, it is in the column's."""
+        """The time in microseconds, or `UNDATED`. Without a zone, it is in the column's."""
         if text[4:5] == "-":
             try:
                 return to_time(datetime.fromisoformat(text), self._zone)

@@ -2,14 +2,19 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
+from typing import TypeVar
 
 from bookwheel.engine.index.text import fold, words
 from bookwheel.ingest.clean import vocabulary
 from bookwheel.ingest.clean.audiences import read_note, settle
 from bookwheel.records import Audience
 from bookwheel.times import DAY, now
+
+Raw = TypeVar("Raw")
+Value = TypeVar("Value")
 
 ID_LIMIT = 500
 TEXT_LIMIT = 10_000
@@ -28,8 +33,15 @@ _ISBN = re.compile(r"(?<!\d)(97[89]\d{10}|\d{9}[\dX])(?!\d)")
 _YEAR_1800 = -62_091 * DAY
 
 
+def if_readable(read: Callable[[Raw], Value], raw: Raw) -> Value | None:
+    """What `read` makes of a value, or None if it refuses the value."""
+    with suppress(ValueError):
+        return read(raw)
+    return None
+
+
 def code(text: str) -> str:
-    """As written, but for the spaces around it and the `.0` that pandas and spreadsheets add.
+    """The text without the spaces around it or the `.0` that pandas and spreadsheets add.
 
     >>> code(" 12.0"), code("0042"), code("12.5")
     ('12', '0042', '12.5')
@@ -41,7 +53,7 @@ def code(text: str) -> str:
 
 
 def identifier(text: str, name: str = "the id") -> str:
-    """Exactly as written, without the spaces around it."""
+    """The id as written, trimmed. Raises ValueError if it is missing, unfit or rounded."""
     text = text.strip()
     if text.isalnum() and len(text) <= ID_LIMIT and text not in NULLS:
         return text
@@ -58,7 +70,7 @@ def identifier(text: str, name: str = "the id") -> str:
 
 
 def text(value: str, limit: int = TEXT_LIMIT) -> str:
-    """One line of composed Unicode."""
+    """The value as one line of composed Unicode, or blank if it spells a null."""
     if len(value) > limit:
         raise ValueError(f"a field is longer than {limit:,} characters")
     if not value.isprintable():
@@ -68,24 +80,27 @@ def text(value: str, limit: int = TEXT_LIMIT) -> str:
 
 
 def keyword(value: str) -> str:
+    """The words of a value in lower case and without accents, for looking it up."""
     return " ".join(words(code(text(value))))
 
 
 @lru_cache(1_000)
 def flag(value: str) -> bool | None:
-    """Any number but 0 is a yes, as in Koha's codes for why a copy is lost."""
+    """Yes, no or None. Any number but 0 is a yes, as in Koha's codes for why a copy is lost."""
     word = keyword(value)
     return bool(word.strip("0 ")) if word[:1].isdigit() else vocabulary.FLAGS.get(word)
 
 
 @lru_cache(1_000)
 def fiction(value: str) -> bool | None:
+    """Whether a value says fiction, or None if it says neither that nor nonfiction."""
     return vocabulary.FICTION_FLAGS.get(keyword(value).replace(" ", ""), flag(value))
 
 
 @lru_cache(1_000)
 def audience(value: str) -> Audience | None:
-    """
+    """The audience that a word or a range of ages names.
+
     >>> audience("Young Adult"), audience("Ages 4-8"), audience("Grades 9-12"), audience("General")
     ('teen', 'child', 'teen', None)
     """
@@ -94,7 +109,7 @@ def audience(value: str) -> Audience | None:
 
 @lru_cache(1_000)
 def medium(value: str) -> str | None:
-    """Our name for it or, for something such as a telescope, the library's."""
+    """Our name for a medium or, for something such as a telescope, the library's."""
     word = keyword(value)
     return None if word in vocabulary.UNKNOWN else vocabulary.MEDIUMS.find(word) or word
 
@@ -118,7 +133,8 @@ def language(value: str) -> str | None:
 
 @lru_cache(1_000)
 def year(value: str) -> int | None:
-    """
+    """The first year in a value.
+
     >>> year("c1998."), year("[2019]"), year("19uu"), year("-720")
     (1998, 2019, None, -720)
     """
@@ -127,7 +143,8 @@ def year(value: str) -> int | None:
 
 
 def volume(value: str) -> float | None:
-    """
+    """The number of a volume in its series.
+
     >>> volume("bk. 3"), volume("v. 03"), volume("2,5"), volume("Book two")
     (3.0, 3.0, 2.5, 2.0)
     """
@@ -138,6 +155,7 @@ def volume(value: str) -> float | None:
 
 
 def isbn(value: str) -> str | None:
+    """The first ISBN in a value, without its hyphens."""
     written = text(value).upper().replace("-", "")
     found = _ISBN.search(written) or _ISBN.fullmatch(re.sub("[ ,.]", "", written))
     return found[0] if found else None

@@ -34,6 +34,8 @@ _RUN_ON = re.compile(
 
 
 class Meaning(NamedTuple):
+    """What one or more headings say about a book."""
+
     genres: tuple[str, ...] = ()
     subjects: tuple[str, ...] = ()
     audience: Audience | None = None
@@ -45,22 +47,22 @@ class Meaning(NamedTuple):
 def describe(
     genres: str | Sequence[str], subjects: str | Sequence[str], *, nonfiction: bool = False
 ) -> Meaning:
-    """In a record that is marked `nonfiction`, a subject such as Children's stories is its topic.
+    """What a record's genre and subject headings say together.
+
+    In a record that is marked `nonfiction`, a subject such as Children's stories is its topic.
 
     >>> describe("Fiction.|Detective and mystery stories.", "Cats -- Juvenile fiction.")[:4]
     (('Mystery',), ('Cats',), 'child', True)
     """
     genres, subjects = _listed(genres), _listed(subjects)
-    found = [
-        *(_meaning(each, True) for each in genres),
-        *(_meaning(each, False) for each in subjects),
-    ]
+    found = [_meaning(each, is_genre=True) for each in genres]
+    found += (_meaning(each) for each in subjects)
     # Some vocabularies drop the subdivision that makes a form the topic, or make it a genre.
     if nonfiction or any(each.is_study for each in found):
-        found[len(genres) :] = (_meaning(each, False, True) for each in subjects)
+        found[len(genres) :] = (_meaning(each, is_factual=True) for each in subjects)
     return Meaning(
-        _once(genre for each in found for genre in each.genres),
-        _once(subject for each in found for subject in each.subjects),
+        once(genre for each in found for genre in each.genres),
+        once(subject for each in found for subject in each.subjects),
         settle(each.audience for each in found),
         any(each.fiction for each in found) or None,
         any(each.is_study for each in found),
@@ -76,7 +78,7 @@ def are_comma_lists(cells: Sequence[str]) -> bool:
 
 
 def from_comma_list(field: str, cell: str) -> str:
-    """Such subjects have also lost the marks between their subdivisions.
+    """A list that commas separate, with semicolons and with the subdivisions of subjects marked.
 
     >>> from_comma_list("subjects", "Rabbits Juvenile fiction, Love stories")
     'Rabbits--Juvenile fiction--;Love stories--'
@@ -93,12 +95,13 @@ def _listed(value: str | Sequence[str]) -> Sequence[str]:
     return values
 
 
-def _once(values: Iterable[str]) -> tuple[str, ...]:
+def once(values: Iterable[str]) -> tuple[str, ...]:
+    """The values in their order, without repeats."""
     return tuple(dict.fromkeys(values))
 
 
 @lru_cache(50_000)
-def _meaning(heading: str, is_genre: bool, is_factual: bool = False) -> Meaning:
+def _meaning(heading: str, *, is_genre: bool = False, is_factual: bool = False) -> Meaning:
     heading = fields.text(heading)
     bare = _SOURCE.sub("", heading)
     main, *rest = bare.split(" / ") if _BISAC.match(bare) else _SUBDIVISION.split(bare)
@@ -111,10 +114,9 @@ def _meaning(heading: str, is_genre: bool, is_factual: bool = False) -> Meaning:
     if _BISAC.match(bare):  # a category, such as FICTION / Fantasy / Epic
         main, is_genre = main.capitalize(), True
         name = f"{name} {parts[0]}" if vocabulary.GENRES.find(parts[0]) else name
-    elif _is_studied(name, parts, is_genre, is_factual):
-        return Meaning(
-            subjects=(main,), audience=_audience([*filter(None, parts)][-1:]), is_study=True
-        )
+    elif _is_studied(name, parts, is_genre=is_genre, is_factual=is_factual):
+        last = [*filter(None, parts)][-1:]
+        return Meaning(subjects=(main,), audience=_audience(last), is_study=True)
     is_genre = is_genre or heading.endswith(("lcgft", "gsafd")) or _is_form(name)
     forms = [name, *parts] if is_genre else parts
     genres = [*_genres(main, name)] if is_genre else []
@@ -124,7 +126,7 @@ def _meaning(heading: str, is_genre: bool, is_factual: bool = False) -> Meaning:
         () if is_genre else (_LIFE_DATES.sub(r"\1", main),),
         _audience(forms),
         any(map(vocabulary.FICTION.match, forms)),
-        is_genre and name.startswith(_STUDIES),
+        is_study=is_genre and name.startswith(_STUDIES),
     )
 
 
@@ -142,7 +144,7 @@ def _is_form(name: str) -> bool:
     return bool(known or vocabulary.NO_GENRE.fullmatch(name) or name.endswith(_KINDS))
 
 
-def _is_studied(name: str, parts: list[str], is_genre: bool, is_factual: bool) -> bool:
+def _is_studied(name: str, parts: list[str], *, is_genre: bool, is_factual: bool) -> bool:
     """Whether a heading names a form, such as Children's stories, as what the book is about."""
     is_form, for_the_young = _is_form(name), bool(_audience([name]))
     if is_factual and is_form and for_the_young and not name.startswith("juvenile"):

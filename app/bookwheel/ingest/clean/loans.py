@@ -1,24 +1,17 @@
-"""Turn the rows of a table into loans of stored titles."""
+"""Turn the rows of a source into loans of stored titles."""
 
-from collections.abc import Callable, Iterator
-from contextlib import suppress
-from datetime import tzinfo
+from collections.abc import Callable, Collection, Mapping
 from functools import cache, lru_cache
-from typing import TypeVar
 
 from bookwheel.ingest.clean import fields
-from bookwheel.ingest.mapping.systems import Ids
+from bookwheel.ingest.clean.dates import Dates
+from bookwheel.ingest.clean.fields import if_readable
+from bookwheel.ingest.clean.ids import Ids
 from bookwheel.ingest.report import SkippedError
-from bookwheel.ingest.sources.tables import Table
-from bookwheel.store.catalog.copies import titles_by_copy
-from bookwheel.store.catalog.titles import all_title_numbers
-from bookwheel.store.db.database import Connection
-from bookwheel.store.patrons.loans import NewLoan
-from bookwheel.store.patrons.replace import Trace
+from bookwheel.records import NewLoan, Trace
 from bookwheel.times import UNDATED
 
-Cells = TypeVar("Cells")
-Value = TypeVar("Value")
+Numbers = Callable[[str], Mapping[str, int]]
 
 _NO_CHECKOUTS = {"renew", "renewal", "return", "checkin", "discharge", "localuse", "inhouseuse"}
 _NO_CHECKOUTS |= {"payment", "writeoff", "hold", "recall", "transfer"}
@@ -38,24 +31,53 @@ _UNKNOWN = {
 }
 
 
-def clean_loans(
-    connection: Connection,
-    table: Table,
-    zone: tzinfo,
-    traced: Callable[[Trace], object] = lambda _: None,
-) -> Iterator[NewLoan]:
-    """`traced` is told of each row that may stand for a stored loan, and yet gives none."""
-    marks = [name for name in _NO_READING if name in table.fields]
-    numbers = {name: _numbers(connection, name) for name in _UNKNOWN if name in table.fields}
-    ids = {name: Ids(known, table.system) for name, known in numbers.items()}
-    usual, read_time = next(iter(numbers.values())), table.dates("loaned_at", zone).time
-    earliest, latest = fields.loan_period()
-    user_named, is_dated = cache(_user_id), "loaned_at" in table.fields
+class LoanCleaner:
+    """A cleaner of rows that hold the fields in `names`. It keeps `traces` of the bad ones.
 
-    def title_named(row: tuple[str, ...]) -> int:
-        written = {name: cell.strip() for name, cell in zip(numbers, row[2:], strict=False)}
-        for name, known in numbers.items():
-            if number := known.get(ids[name].as_stored(written[name])):
+    `numbers` gives the number of the stored title for each value of `title_id`, `copy_id` or
+    `barcode`.
+    """
+
+    def __init__(
+        self, given: Collection[str], numbers: Numbers, dates: Dates, *, check_digits: bool
+    ) -> None:
+        self._marks = [name for name in _NO_READING if name in given]
+        self._numbers = {name: numbers(name) for name in _UNKNOWN if name in given}
+        self._ids = [Ids(known, check_digits=check_digits) for known in self._numbers.values()]
+        self._usual, self._read_time = next(iter(self._numbers.values())), dates.time
+        self._earliest, self._latest = fields.loan_period()
+        self._user, self._is_dated = cache(_user_id), "loaned_at" in given
+        self.names = ("user_id", "loaned_at", *self._numbers, *self._marks)
+        self.traces: set[Trace] = set()
+
+    def clean(self, row: tuple[str, ...]) -> NewLoan:
+        """The loan in a row. Raises ValueError, with the reason, if there is none."""
+        marks = self._marks
+        if marks and (reason := _no_reading(*zip(marks, row[-len(marks) :], strict=True))):
+            raise SkippedError(reason)
+        user_id = self._user(row[0])
+        try:
+            title, at = self._usual.get(row[2]) or self._title(row), self._time(row[1])
+        except SkippedError:
+            self.trace(row)
+            raise
+        if at == UNDATED and self._is_dated:  # its date may have gone missing since it was stored
+            self.trace(row)
+        return user_id, title, at
+
+    def trace(self, row: tuple[str, ...] | ValueError) -> None:
+        """Keep what can be read of a row that gives no loan, and yet may stand for a stored one."""
+        if isinstance(row, ValueError):
+            self.traces.add(Trace())
+            return
+        user_id, title = if_readable(self._user, row[0]), if_readable(self._title, row)
+        at = if_readable(self._time, row[1])
+        self.traces.add(Trace(user_id, title, None if at == UNDATED else at))
+
+    def _title(self, row: tuple[str, ...]) -> int:
+        written = {name: cell.strip() for name, cell in zip(self._numbers, row[2:], strict=False)}
+        for name, ids in zip(written, self._ids, strict=True):
+            if number := self._numbers[name].get(ids.as_stored(written[name])):
                 return number
         name = max(written, key=lambda name: written[name] not in fields.NULLS)
         if written[name] in fields.NULLS and row[1]:
@@ -63,40 +85,11 @@ def clean_loans(
         fields.identifier(written[name], name)
         raise ValueError(_UNKNOWN[name])
 
-    def time_of(row: tuple[str, ...]) -> int:
-        at = read_time(row[1]) if row[1] else UNDATED
-        if not earliest <= at <= latest and at != UNDATED:
+    def _time(self, cell: str) -> int:
+        at = self._read_time(cell) if cell else UNDATED
+        if not self._earliest <= at <= self._latest and at != UNDATED:
             raise ValueError(fields.IMPLAUSIBLE)
         return at
-
-    def clean(row: tuple[str, ...]) -> NewLoan:
-        if marks and (reason := _no_reading(*zip(marks, row[-len(marks) :], strict=True))):
-            raise SkippedError(reason)
-        user_id = user_named(row[0])
-        try:
-            title, at = usual.get(row[2]) or title_named(row), time_of(row)
-        except SkippedError:
-            trace(row)
-            raise
-        if at == UNDATED and is_dated:  # its date may have gone missing since it was stored
-            trace(row)
-        return user_id, title, at
-
-    def trace(row: tuple[str, ...] | ValueError) -> None:
-        if isinstance(row, ValueError):
-            traced(Trace())
-            return
-        at = _if_readable(time_of, row)
-        at = None if at == UNDATED else at
-        traced(Trace(_if_readable(user_named, row[0]), _if_readable(title_named, row), at))
-
-    return table.report.convert(table.rows("user_id", "loaned_at", *numbers, *marks), clean, trace)
-
-
-def _if_readable(read: Callable[[Cells], Value], cells: Cells) -> Value | None:
-    with suppress(ValueError):
-        return read(cells)
-    return None
 
 
 def _user_id(cell: str) -> str:
@@ -112,9 +105,3 @@ def _no_reading(*marks: tuple[str, str]) -> str | None:
         if applies(fields.keyword(value)):
             return reason
     return None
-
-
-def _numbers(connection: Connection, name: str) -> dict[str, int]:
-    if name == "title_id":
-        return all_title_numbers(connection)
-    return titles_by_copy(connection, barcodes_first=name == "barcode")

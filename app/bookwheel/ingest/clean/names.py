@@ -34,7 +34,7 @@ _FULLER_FORM = re.compile(r" ?\([^()]*\)")
 
 
 def trimmed(text: str) -> str:
-    """Without the punctuation that ends a catalog's field.
+    """The text without the punctuation that ends a catalog's field.
 
     >>> trimmed("Bats."), trimmed("Stalky and Co."), trimmed("Robb, J. D.,")
     ('Bats', 'Stalky and Co.', 'Robb, J. D.')
@@ -66,7 +66,7 @@ def title(value: str, author: str | None = None) -> tuple[str, str]:
 
 
 def author(value: str) -> str | None:
-    """In the catalog's own order. Of several in that order, the first.
+    """The name without dates or role, in the catalog's order. Of several so ordered, the first.
 
     >>> author("Tolkien, J. R. R. (John Ronald Reuel), 1892-1973, author.")
     'Tolkien, J. R. R.'

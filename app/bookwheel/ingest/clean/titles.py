@@ -10,20 +10,12 @@ from bookwheel.ingest.clean.dates import Dates
 from bookwheel.records import Title
 
 _NUMBERED = re.compile(r"(.+?)(?: ?; ?|,? \(?#|, (?=(?:bk|book|vol|v|no|tome)\b))(\D{0,12}\d.*)")
-_MAY_BE_UNREADABLE = (
-    "audience",
-    "fiction",
-    "language",
-    "year",
-    "first_published",
-    "added",
-    "series_number",
-)
+_MAY_BE_UNREADABLE = "audience fiction language year first_published added series_number"
 _UNAMBIGUOUS_DATES = Dates()
 
 
 def clean_title(row: Mapping[str, Any], dates: Dates = _UNAMBIGUOUS_DATES) -> Title:
-    """Raises ValueError, with the reason, for a record that cannot be kept."""
+    """The title in a row. Raises ValueError, with the reason, if it cannot be kept."""
     given = {name: str(value) for name, value in row.items() if value not in (None, "")}
 
     def read(name: str, reader: Any) -> Any:
@@ -67,23 +59,20 @@ def clean_title(row: Mapping[str, Any], dates: Dates = _UNAMBIGUOUS_DATES) -> Ti
 
 def unreadable(row: Mapping[str, Any], title: Title, *more: str) -> list[str]:
     """The fields that said something, and yet are unknown."""
-    return [
-        name
-        for name in (*_MAY_BE_UNREADABLE, *more)
-        if getattr(title, name) is None
-        and row.get(name)
-        and fields.keyword(str(row[name])) not in vocabulary.UNKNOWN
-    ]
+    wanted = (*_MAY_BE_UNREADABLE.split(), *more)
+    lost = [name for name in wanted if getattr(title, name) is None and row.get(name)]
+    return [name for name in lost if fields.keyword(str(row[name])) not in vocabulary.UNKNOWN]
 
 
 def merge(earlier: Title, later: Title) -> Title:
-    """Lists are joined. The oldest audience counts. Elsewhere the later row wins, unless blank."""
-    merged = Title._make(
-        old if new is None else new for old, new in zip(earlier, later, strict=True)
-    )
-    return merged._replace(
-        genres=tuple(dict.fromkeys(earlier.genres + later.genres)),
-        subjects=tuple(dict.fromkeys(earlier.subjects + later.subjects)),
+    """One title from two rows with the same id.
+
+    Lists are joined. The oldest audience counts. Elsewhere the later row wins, unless blank.
+    """
+    values = (old if new is None else new for old, new in zip(earlier, later, strict=True))
+    return Title._make(values)._replace(
+        genres=headings.once(earlier.genres + later.genres),
+        subjects=headings.once(earlier.subjects + later.subjects),
         audience=settle((earlier.audience, later.audience)),
         added=min(filter(None, (earlier.added, later.added)), default=None),
         hidden=earlier.hidden and later.hidden,

@@ -10,16 +10,20 @@ Term = TypeVar("Term")
 
 
 class Terms(Generic[Term]):
+    """Our terms, each with a pattern for the words that mean it."""
+
     def __init__(self, patterns: Mapping[Term, str], *, whole: bool = False) -> None:
         form = r"^(?:{})$" if whole else r"\b(?:{})\b"
         self._patterns = {term: re.compile(form.format(each)) for term, each in patterns.items()}
         self._any = re.compile(form.format("|".join(patterns.values())))
 
     def find_all(self, text: str) -> Iterator[Term]:
+        """Every term whose pattern is in the text, in the order of their definition."""
         candidates = self._patterns.items() if self._any.search(text) else ()
         return (term for term, pattern in candidates if pattern.search(text))
 
     def find(self, text: str) -> Term | None:
+        """The first term whose pattern is in the text."""
         return next(self.find_all(text), None)
 
 
@@ -31,14 +35,8 @@ FLAGS = dict.fromkeys(_YES.split(), True) | dict.fromkeys(_NO.split(), False)
 FICTION_FLAGS = dict.fromkeys(("fiction", "fic"), True)
 FICTION_FLAGS |= dict.fromkeys(("nonfiction", "nonfic", "nfic", "nf", "n"), False)
 
-NUMBERS = {
-    word: float(number)
-    for spelled in (
-        "one two three four five six seven eight nine ten",
-        "i ii iii iv v vi vii viii ix x",
-    )
-    for number, word in enumerate(spelled.split(), 1)
-}
+_COUNTING = ("one two three four five six seven eight nine ten", "i ii iii iv v vi vii viii ix x")
+NUMBERS = {word: float(n) for words in _COUNTING for n, word in enumerate(words.split(), 1)}
 
 AUDIENCES: Terms[Audience] = Terms(
     {

@@ -32,6 +32,8 @@ CODES = {
 
 
 class Layout(NamedTuple):
+    """The fields of one kind of record, each with the other headers that it goes by."""
+
     fields: Mapping[str, str]
     required: tuple[tuple[str, ...], ...]
     """One field of each group."""
@@ -114,6 +116,7 @@ LAYOUTS = {
 
 
 def plain(header: str) -> str:
+    """A header without case, accents, spaces or punctuation."""
     return "".join(filter(str.isalnum, fold(header[:200])))
 
 

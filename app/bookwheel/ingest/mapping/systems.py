@@ -1,13 +1,12 @@
 """What is particular to each library system's exports."""
 
-import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
-
-from bookwheel.ingest.clean import fields
 
 
 class System(NamedTuple):
+    """A library system: how to tell its exports, and where they put things."""
+
     name: str
     headers: tuple[str, ...] = ()
     """Columns that give the system away."""
@@ -19,6 +18,8 @@ class System(NamedTuple):
     marc_copies: tuple[str, Mapping[str, str]] = ("852", {"barcode": "p", "branch": "b"})
     not_lendable: tuple[str, ...] = ()
     """Status codes."""
+    check_digits: bool = False
+    """Whether an id may be written with or without Sierra's check digit."""
 
 
 ANY_SYSTEM = System("")
@@ -57,6 +58,7 @@ SYSTEMS = {
             "status": "s",
         }),
         not_lendable=("m", "n", "o", "s", "w", "z", "$"),
+        check_digits=True,
     ),
     "folio": System(
         "FOLIO",
@@ -68,36 +70,3 @@ SYSTEMS = {
 }
 # fmt: on
 SIERRA = SYSTEMS["sierra"]
-
-_SIERRA_NUMBER = re.compile(r"\.?([bi])(\d{6,9})([xa]?)")
-
-
-class Ids:
-    """Finds a stored id by the way that a file writes it."""
-
-    def __init__(self, stored: Iterable[str], system: System) -> None:
-        self._stored = stored
-        loosely = stored if system is SIERRA else ()
-        self._by_record = {record: each for each in loosely for record in _sierra_records(each)}
-
-    def as_stored(self, written: str) -> str:
-        if written not in self._stored:
-            written = fields.code(written)
-        if not self._by_record or written in self._stored:
-            return written
-        found = (self._by_record.get(record) for record in _sierra_records(written))
-        return next(filter(None, found), written)
-
-
-def _sierra_records(written: str) -> list[str]:
-    """The records that a number may mean, since its last digit may be a check digit.
-
-    >>> _sierra_records(".b12345672"), _sierra_records("b1234567a")
-    (['b12345672', 'b1234567'], ['b1234567'])
-    """
-    if not (match := _SIERRA_NUMBER.fullmatch(written)):
-        return []
-    kind, digits, letter = match.groups()
-    check = sum(weight * int(digit) for weight, digit in enumerate(digits[-2::-1], 2)) % 11
-    checked = not letter and len(digits) > 7 and check == int(digits[-1])
-    return [kind + digits, kind + digits[:-1]] if checked else [kind + digits]

@@ -8,12 +8,9 @@ from itertools import islice
 from operator import itemgetter
 from xml.etree import ElementTree
 
+from bookwheel.ingest.mapping.marc_fields import SUBFIELD, Record
 from bookwheel.ingest.options import MARC_8
-from bookwheel.ingest.sources.files import Source
-
-SUBFIELD = "\x1f"
-Record = dict[str, list[str]]
-"""The fields under each tag, as two indicators and then each subfield after its mark."""
+from bookwheel.ingest.sources.streams import Stream
 
 _LEADER = re.compile(rb"\d{5}[a-z ][a-z][^\x1d-\x1f]{3}22\d{5}...45[0 ][0 ](?=\d{12})")
 _ENTRY = re.compile("(...)....(.....)")  # tag, length, offset
@@ -22,27 +19,25 @@ _REFERENCE = re.compile("&#x[0-9A-Fa-f]{2,6};")  # how MARC-8 writes a character
 _MARC_8_SIGN = re.compile(
     rb"[\xe1\xe2\xe5\xe8][aeiou]|[aeiou]\xe4n|\xf0c|\xeaa|[\xb2\xb5][a-z]|\xc3 ?\d", re.IGNORECASE
 )
-_DAMAGED = "the record is damaged"
-_UNKNOWN_ENCODING = (
-    "the text is neither UTF-8 nor clearly MARC-8. Name it with --encoding, such as cp1252 or "
-    + MARC_8
-)
 _XML_END = re.compile(r"</(?:[\w.-]+:)?record\s*>")
 _XML_START = re.compile(r"<([\w.-]+:)?(?:leader|controlfield|datafield)\b")
 _NOT_XML = re.compile("[\x00-\x08\x0b-\x1f]")
 
 
-def is_binary(source: Source) -> bool:
-    return bool(_LEADER.search(source.head) or re.match(rb"\d{5}[^\n]*\x1e", source.head))
+def is_binary(stream: Stream) -> bool:
+    """Whether the bytes start as ISO 2709 records do."""
+    return bool(_LEADER.search(stream.head) or re.match(rb"\d{5}[^\n]*\x1e", stream.head))
 
 
-def is_xml(source: Source) -> bool:
-    return bool(re.match(r"\s*<(\?xml|!--|[\w:]*(collection|record)\b)", next(source.text(), "")))
+def is_xml(stream: Stream) -> bool:
+    """Whether the text starts as XML does."""
+    return bool(re.match(r"\s*<(\?xml|!--|[\w:]*(collection|record)\b)", next(stream.text(), "")))
 
 
-def read_binary(source: Source, tags: Container[str]) -> Iterator[Record | ValueError]:
-    decode = partial(_decoded, source.stated_encoding, cache(partial(_has_marc_8, source)))
-    for piece in source.pieces(source.data(), lambda data: data.split(b"\x1d")):
+def read_binary(stream: Stream, tags: Container[str]) -> Iterator[Record | ValueError]:
+    """Each ISO 2709 record with only these tags, or else why it cannot be read."""
+    decode = partial(_decoded, stream.stated_encoding, cache(partial(_has_marc_8, stream)))
+    for piece in stream.pieces(stream.data(), lambda data: data.split(b"\x1d")):
         if not (data := piece.lstrip(b"\r\n\x00\x1a \xef\xbb\xbf")):
             continue
         yield (record := _binary(data, tags, decode))
@@ -56,20 +51,20 @@ def _binary(
     """Goes by the separators, since a change of encoding often leaves the lengths wrong."""
     head, *bodies = data.removesuffix(b"\x1e").split(b"\x1e")
     leader, directory = head[:24].decode("latin-1"), head[24:].decode("latin-1")
-    if not (leader[:5] + leader[12:17]).isdigit() or len(directory) != 12 * len(bodies):
-        return ValueError(_DAMAGED)
-    if not directory.isalnum() or not data.endswith(b"\x1e"):
-        return ValueError(_DAMAGED)
+    is_whole = len(directory) == 12 * len(bodies) and data.endswith(b"\x1e")
+    if not (is_whole and directory.isalnum() and (leader[:5] + leader[12:17]).isdigit()):
+        return ValueError("the record is damaged")
     entries = sorted(_ENTRY.findall(directory), key=itemgetter(1))
-    record = {"leader": [leader]}
+    record = Record(leader=[leader])
     try:
         for (tag, _), body in zip(entries, bodies, strict=True):
             if tag in tags:
                 record.setdefault(tag, []).append(decode(body))
     except UnicodeError:
-        return ValueError(_UNKNOWN_ENCODING)
+        cause = "the text is neither UTF-8 nor clearly MARC-8"
+        return ValueError(f"{cause}. Name it with --encoding, such as cp1252 or {MARC_8}")
     if b"&#x" in data:
-        return {tag: [*map(_unescaped, fields)] for tag, fields in record.items()}
+        return Record({tag: [*map(_unescaped, fields)] for tag, fields in record.items()})
     return record
 
 
@@ -92,9 +87,9 @@ def _decoded(encoding: str | None, has_marc_8: Callable[[], bool], body: bytes) 
     return SUBFIELD.join(marc8_to_unicode(part, True) for part in body.split(SUBFIELD.encode()))
 
 
-def _has_marc_8(source: Source) -> bool:
+def _has_marc_8(stream: Stream) -> bool:
     """Any bytes convert from MARC-8 without an error: Latin-1's Misérables gives Misřables."""
-    fields = source.pieces(source.data(), lambda data: data.split(b"\x1e"))
+    fields = stream.pieces(stream.data(), lambda data: data.split(b"\x1e"))
     legacy = (each for each in fields if b"\x1b" not in each and not _is_utf_8(each))
     signs = [bool(_MARC_8_SIGN.search(field)) for field in islice(legacy, 200)]
     return sum(signs) > len(signs) / 4
@@ -104,9 +99,12 @@ def _is_utf_8(data: bytes) -> bool:
     return data.isascii() or data.decode(errors="ignore").encode() == data
 
 
-def read_xml(source: Source, tags: Container[str]) -> Iterator[Record | ValueError]:
-    """Each record is parsed by itself, which also leaves no room for entity definitions."""
-    for piece in source.pieces(source.text(), _XML_END.split):
+def read_xml(stream: Stream, tags: Container[str]) -> Iterator[Record | ValueError]:
+    """Each MARCXML record with only these tags, or else why it cannot be read.
+
+    Each record is parsed by itself, which also leaves no room for entity definitions.
+    """
+    for piece in stream.pieces(stream.text(), _XML_END.split):
         if not (start := _XML_START.search(piece)):
             continue
         text = _NOT_XML.sub("", piece[start.start() :])
@@ -117,7 +115,7 @@ def read_xml(source: Source, tags: Container[str]) -> Iterator[Record | ValueErr
         except ElementTree.ParseError:
             yield ValueError("the record is not well-formed XML")
             continue
-        record: Record = {}
+        record = Record()
         for element in elements:
             if (tag := element.get("tag", "leader")) in tags:
                 record.setdefault(tag, []).append(_xml_field(element))
@@ -128,19 +126,5 @@ def _xml_field(element: ElementTree.Element) -> str:
     if not len(element):
         return element.text or ""
     indicators = "".join((element.get(name) or " ")[0] for name in ("ind1", "ind2"))
-    return SUBFIELD.join(
-        (indicators, *(sub.get("code", " ") + (sub.text or "") for sub in element))
-    )
-
-
-def subfields(field: str, codes: str) -> list[str]:
-    return [part[1:].strip() for part in field.split(SUBFIELD)[1:] if part and part[0] in codes]
-
-
-def first(record: Record, tag: str, code: str = "") -> str:
-    """The first such subfield under a tag or, without a code, the first whole field."""
-    for field in record.get(tag, ()):
-        start = field.find(SUBFIELD + code)
-        if not code or start >= 0:
-            return field[start + 2 :].partition(SUBFIELD)[0].strip() if code else field
-    return ""
+    subfields = (sub.get("code", " ") + (sub.text or "") for sub in element)
+    return SUBFIELD.join((indicators, *subfields))

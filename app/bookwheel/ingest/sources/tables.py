@@ -1,4 +1,4 @@
-"""Find the table in a file, and give its rows by field."""
+"""Find the table in a grid, and give its rows by field."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -7,58 +7,67 @@ from functools import cached_property, partial
 from heapq import nsmallest
 from itertools import islice
 from operator import itemgetter
+from typing import NamedTuple
 
 from bookwheel.ingest.clean import fields, headings, vocabulary
 from bookwheel.ingest.clean.dates import Dates
 from bookwheel.ingest.mapping import columns
-from bookwheel.ingest.mapping.columns import Layout
 from bookwheel.ingest.mapping.systems import ANY_SYSTEM, SIERRA, SYSTEMS
 from bookwheel.ingest.options import ImportOptions
-from bookwheel.ingest.report import FileReport
-from bookwheel.ingest.sources import grids
-from bookwheel.ingest.sources.files import Source
+from bookwheel.ingest.report import FileReport, Numbered
+from bookwheel.ingest.sources.base import Source
+from bookwheel.ingest.sources.streams import Stream
 
+Header = tuple[int, list[str]]
+"""The position and the cells of the row that names the columns."""
+
+_COLUMN_LIMIT = 2_000
 _HEADER_WITHIN = 50
 _IN_UTC = re.compile(r"(?i:(?<![a-z])(gmt|utc)(?![a-z]))|(?<=[a-z])(GMT|UTC|Gmt|Utc)")
 _REPEAT = re.compile(r'"?~"?')  # between the values of a field that Sierra repeats
 
 
-class Table:
+class Grid(NamedTuple):
+    """Rows of text cells, which can be read again. A format of tables only has to give these."""
+
+    unit: str
+    """What a position counts, such as lines."""
+    rows: Callable[[], Numbered[list[str]]]
+    is_sheet: bool = False
+    """Sheets are parts of an export. Other grids are rival readings of one text."""
+
+
+class Table(Source):
     """A grid, read with one of its rows as the header."""
 
+    fields: dict[str, int]
+
     def __init__(
-        self,
-        source: Source,
-        grid: grids.Grid,
-        header: tuple[int, list[str]],
-        layout: Layout,
-        options: ImportOptions,
+        self, stream: Stream, grid: Grid, header: Header, kind: str, options: ImportOptions
     ) -> None:
-        self._source, self._grid, self._options = source, grid, options
         self._start, cells = header
-        self._header = cells[: grids.COLUMN_LIMIT]
+        self._stream, self.grid, self._header = stream, grid, cells[:_COLUMN_LIMIT]
+        self.made_at, self.date_order = stream.made_at, options.date_order
         self.width = max((n for n, cell in enumerate(cells, 1) if cell.strip()), default=0)
         self.names = columns.named(self._header)
         plain = set(map(columns.plain, self.names))
         likely = (system for system in SYSTEMS.values() if not plain.isdisjoint(system.headers))
         self.system = SYSTEMS.get(options.system or "") or next(likely, ANY_SYSTEM)
+        layout = columns.LAYOUTS[kind]
         self.fields = columns.match(layout, self.names, self.system, options.columns)
-        chosen = ((field,) for field, header in options.columns.items() if header)
-        self.missing = [
-            group for group in (*chosen, *layout.required) if self.fields.keys().isdisjoint(group)
-        ]
+        wanted = [(field,) for field, name in options.columns.items() if name] + [*layout.required]
+        self.missing = [group for group in wanted if self.fields.keys().isdisjoint(group)]
         mapping = {field: self.names[index] for field, index in self.fields.items()}
         unread = [name for name in self.names if name not in mapping.values()]
-        self.report = FileReport(source.path.name, grid.unit, self.system.name, mapping, unread)
-        if not grids.is_workbook(source):
-            self.report.encoding = source.guessed_encoding
+        guess = None if grid.is_sheet else stream.guessed_encoding
+        self.report = FileReport(stream.name, grid.unit, self.system.name, mapping, unread, guess)
 
-    def rows(self, *names: str) -> Iterator[tuple[int, tuple[str, ...] | ValueError]]:
+    def rows(self, *names: str) -> Numbered[tuple[str, ...]]:
         """The cells of two or more fields. Blank rows and repeats of the header are left out."""
         width = len(self._header)
         pick = itemgetter(*(self.fields.get(name, width) for name in names))
         header, padded = pick([*self._header, ""]), not self.fields.keys() >= set(names)
-        for position, cells in self._grid.rows():
+        for position, cells in self.grid.rows():
             if position <= self._start:
                 continue
             if isinstance(cells, ValueError):
@@ -75,7 +84,8 @@ class Table:
             if picked != header and (picked[0].strip() or "".join(picked).strip()):
                 yield position, picked
 
-    def records(self) -> Iterator[tuple[int, dict[str, str] | ValueError]]:
+    def records(self) -> Numbered[dict[str, str]]:
+        """Each row by field, with the cells mended that only their whole column explains."""
         repairs = list(self._repairs())
         for position, cells in self.rows(*self.fields):
             if isinstance(cells, ValueError):
@@ -87,13 +97,9 @@ class Table:
             yield position, record
 
     def dates(self, field: str, zone: tzinfo) -> Dates:
-        """Times without a zone are in the library's, unless their header says otherwise."""
-        column = partial(self._column, field)
-        zone = UTC if _IN_UTC.search(self.report.mapping.get(field, "")) else zone
-        return Dates(self._options.date_order, column, f"{self._source.path.name}: ", zone)
-
-    def _column(self, field: str) -> Iterator[str]:
-        return (row[0] for _, row in self.rows(field, field) if isinstance(row, tuple))
+        """The reader for a column's dates, which are in UTC if its header says so."""
+        in_utc = _IN_UTC.search(self.report.mapping.get(field, ""))
+        return super().dates(field, UTC if in_utc else zone)
 
     def _repairs(self) -> Iterator[tuple[str, Callable[[str], str]]]:
         """For cells that only the rest of the file explains."""
@@ -101,7 +107,7 @@ class Table:
             is_list = field in ("genres", "subjects")
             if self.system is SIERRA:
                 yield field, partial(_REPEAT.sub, ";") if is_list else partial(_one_of, field)
-            elif is_list and headings.are_comma_lists(list(islice(self._column(field), 1_000))):
+            elif is_list and headings.are_comma_lists(list(islice(self.column(field), 1_000))):
                 yield field, partial(headings.from_comma_list, field)
             if field == "fiction":
                 yield field, lambda cell: self._meaning_of_f if cell.strip() in ("F", "f") else cell
@@ -109,11 +115,11 @@ class Table:
     @cached_property
     def _meaning_of_f(self) -> str:
         """Libraries write F beside NF, and databases f beside t."""
-        others = {fields.keyword(cell[:50]) for cell in set(self._column("fiction"))} - {"f"}
+        others = {fields.keyword(cell[:50]) for cell in set(self.column("fiction"))} - {"f"}
         is_false = any(map(vocabulary.FLAGS.get, others))
         is_fiction = any(fields.fiction(other) is False for other in others)
         if is_false == is_fiction and self.system is not SYSTEMS["evergreen"]:
-            raise self._source.refusal(
+            raise self._stream.refusal(
                 "the fiction column does not show whether F means fiction or false. Write yes or "
                 "no, or leave the column out with --column fiction="
             )
@@ -125,25 +131,32 @@ def _one_of(field: str, cell: str) -> str:
     return _REPEAT.split(cell)[-1 if field == "title" else 0]
 
 
-def find_tables(source: Source, kind: str, options: ImportOptions) -> list[Table]:
-    """One for a text file. For a workbook, each sheet that has the columns."""
-    layout, is_workbook = columns.LAYOUTS[kind], grids.is_workbook(source)
+def check_columns(stream: Stream, count: int) -> None:
+    """Refuse a table that has too many columns."""
+    if count > _COLUMN_LIMIT:
+        raise stream.refusal(f"there are over {_COLUMN_LIMIT:,} columns or keys. Export fewer")
+
+
+def find_tables(
+    grids: Callable[[Stream], list[Grid]], stream: Stream, kind: str, options: ImportOptions
+) -> list[Table]:
+    """The best reading of a text or, of a workbook, each sheet that has the columns."""
+    layout = columns.LAYOUTS[kind]
     if unknown := options.columns.keys() - layout.fields.keys():
-        raise source.refusal(
+        raise stream.refusal(
             f"{kind} have no field {min(unknown)!r}. --column takes {', '.join(layout.fields)}"
         )
 
-    def likeliest(grid: grids.Grid) -> list[Table]:
+    def likeliest(grid: Grid) -> list[Table]:
         top = islice(grid.rows(), _HEADER_WITHIN)
         headers = ((at, cells) for at, cells in top if isinstance(cells, list))
-        return nsmallest(1, (Table(source, grid, each, layout, options) for each in headers), _fit)
+        return nsmallest(1, (Table(stream, grid, each, kind, options) for each in headers), _fit)
 
-    candidates = grids.sheets(source) if is_workbook else grids.readings(source)
-    tables = sorted((table for grid in candidates for table in likeliest(grid)), key=_fit)
-    for table in [table for table in tables if not table.missing] or tables[:1]:
-        grids.check_columns(source, table.width)
-    if usable := [table for table in tables if not table.missing]:
-        return usable if is_workbook else usable[:1]
+    tables = sorted((table for grid in grids(stream) for table in likeliest(grid)), key=_fit)
+    usable = [table for table in tables if not table.missing]
+    check_columns(stream, max((table.width for table in usable or tables[:1]), default=0))
+    if usable:
+        return usable if usable[0].grid.is_sheet else usable[:1]
     wanted = (tables[0].missing if tables else layout.required)[0]
     # A row in which no name is known may be no header, but a patron's loan.
     names = ", ".join(map(repr, tables[0].names)) if tables else ""
@@ -151,8 +164,8 @@ def find_tables(source: Source, kind: str, options: ImportOptions) -> list[Table
     found = f" among {re.sub(r'[0-9]{3,}', '...', names)[:400]}" if is_safe else ""
     header = options.columns.get(wanted[0])
     if kind != "loans" and tables and _has_patrons(tables[0]):
-        raise source.refusal("this looks like a file of loans. Use `bookwheel import loans`")
-    raise source.refusal(
+        raise stream.refusal("this looks like a file of loans. Use `bookwheel import loans`")
+    raise stream.refusal(
         f"no column {f'is named {header!r}' if header else 'gives ' + ' or '.join(wanted)}{found}. "
         f"The file needs a header row; name the column with --column {wanted[0]}=HEADER"
     )

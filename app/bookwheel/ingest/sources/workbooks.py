@@ -8,38 +8,58 @@ import subprocess
 import sys
 import zipfile
 from contextlib import suppress
+from functools import partial
 from io import BytesIO
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
-from bookwheel.ingest.sources.files import Source
+from bookwheel.ingest.report import Numbered
+from bookwheel.ingest.sources.streams import Stream
+from bookwheel.ingest.sources.tables import Grid
 
 WORKBOOK_LIMIT = 2**30
 _BASE_MEMORY, _MEMORY_PER_BYTE = 200 * 2**20, 10
 
 
-def open_sheets(source: Source) -> list[CalamineSheet]:
+def is_workbook(stream: Stream) -> bool:
+    """Whether the bytes start as an xlsx or an xls file does."""
+    return stream.head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
+
+
+def grids(stream: Stream) -> list[Grid]:
+    """One grid for each sheet that has rows."""
     try:
         data = BytesIO()
-        for chunk in source.data():
-            _check_size(source, data.tell() + data.write(chunk))
+        for chunk in stream.data():
+            _check_size(stream, data.tell() + data.write(chunk))
         size = data.tell()
         if zipfile.is_zipfile(data):
             with zipfile.ZipFile(data) as archive:
-                _check_size(source, size := sum(part.file_size for part in archive.infolist()))
+                _check_size(stream, size := sum(part.file_size for part in archive.infolist()))
         if sys.platform == "linux" and not _fits(data, _BASE_MEMORY + _MEMORY_PER_BYTE * size):
-            raise source.refusal(
+            raise stream.refusal(
                 "the workbook has a stray cell far from its table, or one long text in very many "
                 "cells. Copy just the table into a new workbook, or save it as CSV"
             )
-        return _sheets(data)
+        sheets = (sheet for sheet in _sheets(data) if sheet.height)
+        return [Grid(f"{each.name} row", partial(_rows, each), is_sheet=True) for each in sheets]
     except (CalamineError, zipfile.BadZipFile):
-        raise source.refusal("this is no readable workbook. If it is a zip, unpack it") from None
+        raise stream.refusal("this is no readable workbook. If it is a zip, unpack it") from None
 
 
-def _check_size(source: Source, size: int) -> None:
+def _rows(sheet: CalamineSheet) -> Numbered[list[str]]:
+    return enumerate(([_cell(value) for value in row] for row in sheet.iter_rows()), 1)
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, float | int) and abs(value) >= 1e15:
+        return f"{value:E}"  # the spreadsheet has rounded it, and as an id it will be refused
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def _check_size(stream: Stream, size: int) -> None:
     if size > WORKBOOK_LIMIT:
-        raise source.refusal(f"the workbook holds over {WORKBOOK_LIMIT >> 30} GB. Save it as CSV")
+        raise stream.refusal(f"the workbook holds over {WORKBOOK_LIMIT >> 30} GB. Save it as CSV")
 
 
 def _sheets(data: BytesIO) -> list[CalamineSheet]:

@@ -1,0 +1,43 @@
+"""A MARC record and its fields, which are split only when they are asked for."""
+
+SUBFIELD = "\x1f"
+
+
+class Field:
+    """One data field: two indicators, and subfields that each have a code and a value.
+
+    >>> field = Field(SUBFIELD.join(["10", "aEmma :", "ba novel "]))
+    >>> field.indicator1, field.subfields, field.values("b")
+    ('1', [('a', 'Emma :'), ('b', 'a novel ')], ['a novel'])
+    """
+
+    __slots__ = ("_text", "indicator1", "indicator2")
+
+    def __init__(self, text: str) -> None:
+        self._text, self.indicator1, self.indicator2 = text, text[:1], text[1:2]
+
+    @property
+    def subfields(self) -> list[tuple[str, str]]:
+        """Each code with its value as written, in order."""
+        return [(part[0], part[1:]) for part in self._text.split(SUBFIELD)[1:] if part]
+
+    def values(self, codes: str) -> list[str]:
+        """The trimmed values of the subfields with any of these codes, in order."""
+        parts = self._text.split(SUBFIELD)[1:]
+        return [part[1:].strip() for part in parts if part and part[0] in codes]
+
+
+class Record(dict[str, list[str]]):
+    """The fields under each tag, held as ISO 2709 writes them. The leader's tag is `leader`."""
+
+    def fields(self, tag: str) -> list[Field]:
+        """The data fields with this tag, in order."""
+        return [*map(Field, self[tag])] if tag in self else []
+
+    def first(self, tag: str, code: str = "") -> str:
+        """The first such subfield or, without a code, the control field. Blank if there is none."""
+        for text in self.get(tag, ()):
+            start = text.find(SUBFIELD + code)
+            if not code or start >= 0:
+                return text[start + 2 :].partition(SUBFIELD)[0].strip() if code else text
+        return ""
