@@ -7,7 +7,7 @@ is the library's own, and stays as it is.
 import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import dropwhile
+from itertools import chain, dropwhile
 from typing import NamedTuple
 
 from bookwheel.ingest.clean import fields, vocabulary
@@ -56,17 +56,13 @@ def describe(
     """
     genres, subjects = _listed(genres), _listed(subjects)
     found = [_meaning(each, is_genre=True) for each in genres]
-    found += (_meaning(each) for each in subjects)
+    found += map(_meaning, subjects)
     # Some vocabularies drop the subdivision that makes a form the topic, or make it a genre.
     if nonfiction or any(each.is_study for each in found):
         found[len(genres) :] = (_meaning(each, is_factual=True) for each in subjects)
-    return Meaning(
-        once(genre for each in found for genre in each.genres),
-        once(subject for each in found for subject in each.subjects),
-        settle(each.audience for each in found),
-        any(each.fiction for each in found) or None,
-        any(each.is_study for each in found),
-    )
+    its_genres, its_subjects, audiences, fictions, studies = zip(Meaning(), *found, strict=True)
+    lists = (once(chain(*its_genres)), once(chain(*its_subjects)))
+    return Meaning(*lists, settle(audiences), any(fictions) or None, any(studies))
 
 
 def are_comma_lists(cells: Sequence[str]) -> bool:

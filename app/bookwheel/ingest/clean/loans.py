@@ -32,23 +32,28 @@ _UNKNOWN = {
 
 
 class LoanCleaner:
-    """A cleaner of rows that hold the fields in `names`. It keeps `traces` of the bad ones.
+    """A cleaner of rows that hold the fields in `names`. It adds bad ones to `traces`.
 
     `numbers` gives the number of the stored title for each value of `title_id`, `copy_id` or
     `barcode`.
     """
 
     def __init__(
-        self, given: Collection[str], numbers: Numbers, dates: Dates, *, check_digits: bool
+        self,
+        given: Collection[str],
+        numbers: Numbers,
+        dates: Dates,
+        traces: set[Trace],
+        *,
+        check_digits: bool,
     ) -> None:
-        self._marks = [name for name in _NO_READING if name in given]
+        self._marks, self._traces = [name for name in _NO_READING if name in given], traces
         self._numbers = {name: numbers(name) for name in _UNKNOWN if name in given}
         self._ids = [Ids(known, check_digits=check_digits) for known in self._numbers.values()]
         self._usual, self._read_time = next(iter(self._numbers.values())), dates.time
         self._earliest, self._latest = fields.loan_period()
         self._user, self._is_dated = cache(_user_id), "loaned_at" in given
         self.names = ("user_id", "loaned_at", *self._numbers, *self._marks)
-        self.traces: set[Trace] = set()
 
     def clean(self, row: tuple[str, ...]) -> NewLoan:
         """The loan in a row. Raises ValueError, with the reason, if there is none."""
@@ -68,11 +73,11 @@ class LoanCleaner:
     def trace(self, row: tuple[str, ...] | ValueError) -> None:
         """Keep what can be read of a row that gives no loan, and yet may stand for a stored one."""
         if isinstance(row, ValueError):
-            self.traces.add(Trace())
+            self._traces.add(Trace())
             return
         user_id, title = if_readable(self._user, row[0]), if_readable(self._title, row)
         at = if_readable(self._time, row[1])
-        self.traces.add(Trace(user_id, title, None if at == UNDATED else at))
+        self._traces.add(Trace(user_id, title, None if at == UNDATED else at))
 
     def _title(self, row: tuple[str, ...]) -> int:
         written = {name: cell.strip() for name, cell in zip(self._numbers, row[2:], strict=False)}

@@ -10,28 +10,28 @@ from bookwheel.ingest.clean.dates import Dates
 from bookwheel.records import Title
 
 _NUMBERED = re.compile(r"(.+?)(?: ?; ?|,? \(?#|, (?=(?:bk|book|vol|v|no|tome)\b))(\D{0,12}\d.*)")
-_MAY_BE_UNREADABLE = "audience fiction language year first_published added series_number"
+_CHECKED = ("audience", "fiction", "language", "year", "first_published", "added", "series_number")
 _UNAMBIGUOUS_DATES = Dates()
 
 
 def clean_title(row: Mapping[str, Any], dates: Dates = _UNAMBIGUOUS_DATES) -> Title:
     """The title in a row. Raises ValueError, with the reason, if it cannot be kept."""
-    given = {name: str(value) for name, value in row.items() if value not in (None, "")}
 
-    def read(name: str, reader: Any) -> Any:
-        return reader(given[name]) if name in given else None
+    def read(name: str, reader: Any = str) -> Any:
+        value = row.get(name)
+        return None if value is None or value == "" else reader(str(value))
 
-    title_id = fields.identifier(given.get("title_id", ""), "title_id")
+    title_id = fields.identifier(read("title_id") or "", "title_id")
     author = read("author", names.author)
-    title, material = names.title(given.get("title", ""), author)
+    title, material = names.title(read("title") or "", author)
     if not title:
         raise ValueError("title is missing")
-    if subtitle := names.title(given["subtitle"], author)[0] if "subtitle" in given else "":
+    if subtitle := read("subtitle") and names.title(read("subtitle"), author)[0]:
         title = f"{title}: {subtitle}"
     hidden = read("hidden", fields.flag)
     if hidden is None and read("hidden", fields.keyword):
         raise ValueError("hidden is neither yes nor no")
-    series, number = _series(read("series", fields.text) or "")
+    series, number = read("series", _series) or (None, None)
     fiction = read("fiction", fields.fiction)
     genres, subjects = row.get("genres") or (), row.get("subjects") or ()
     meaning = headings.describe(genres, subjects, nonfiction=fiction is False)
@@ -50,17 +50,16 @@ def clean_title(row: Mapping[str, Any], dates: Dates = _UNAMBIGUOUS_DATES) -> Ti
         first_published=read("first_published", fields.year),
         added=read("added", dates.day),
         series=series,
-        series_number=read("series_number", fields.volume) if "series_number" in given else number,
+        series_number=read("series_number", fields.volume) if read("series_number") else number,
         isbn=read("isbn", fields.isbn),
-        work_id=fields.code(read("work_id", fields.text) or "") or None,
+        work_id=read("work_id", lambda value: fields.code(fields.text(value))) or None,
         hidden=bool(hidden),
     )
 
 
 def unreadable(row: Mapping[str, Any], title: Title, *more: str) -> list[str]:
     """The fields that said something, and yet are unknown."""
-    wanted = (*_MAY_BE_UNREADABLE.split(), *more)
-    lost = [name for name in wanted if getattr(title, name) is None and row.get(name)]
+    lost = [name for name in (*_CHECKED, *more) if row.get(name) and getattr(title, name) is None]
     return [name for name in lost if fields.keyword(str(row[name])) not in vocabulary.UNKNOWN]
 
 
@@ -79,12 +78,12 @@ def merge(earlier: Title, later: Title) -> Title:
     )
 
 
-def _series(text: str) -> tuple[str | None, float | None]:
+def _series(value: str) -> tuple[str | None, float | None]:
     """
     >>> _series("Discworld ; bk. 3."), _series("Wings of Fire #2")
     (('Discworld', 3.0), ('Wings of Fire', 2.0))
     """
-    if numbered := _NUMBERED.match(text):
+    if numbered := _NUMBERED.match(text := fields.text(value)):
         return names.trimmed(numbered[1]), fields.volume(numbered[2])
     return names.trimmed(text) or None, None
 

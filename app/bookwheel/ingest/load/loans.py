@@ -39,6 +39,5 @@ def clean_loans(
         return copies.titles_by_copy(connection, barcodes_first=name == "barcode")
 
     dates, check_digits = source.dates("loaned_at", zone), source.system.check_digits
-    cleaner = LoanCleaner(source.fields, numbers, dates, check_digits=check_digits)
-    yield from source.report.convert(source.rows(*cleaner.names), cleaner.clean, cleaner.trace)
-    traces |= cleaner.traces
+    cleaner = LoanCleaner(source.fields, numbers, dates, traces, check_digits=check_digits)
+    return source.report.convert(source.rows(*cleaner.names), cleaner.clean, cleaner.trace)

@@ -11,6 +11,7 @@ from bookwheel.ingest.mapping.marc_fields import Field, Record
 from bookwheel.ingest.mapping.systems import System
 
 _SUBJECTS = ("650", "651", "600", "610", "611", "630")
+_MEDIUM_NOTES = ("250", "300", "338")
 _SERIES = (("800", "t"), ("830", "a"), ("490", "a"), ("440", "a"))
 TAGS = {
     *("leader", "008", "020", "040", "041", "100", "110", "111", "245"),
@@ -39,7 +40,7 @@ def copy_rows(record: Record, system: System) -> Iterator[dict[str, Any]]:
     """The copies that a record embeds, in the field where its system puts them."""
     tag, places = system.marc_copies
     for field in record.fields(tag):
-        values = dict(field.subfields)
+        values = field.by_code()
         copy = {name: values[code] for name, code in places.items() if code in values}
         if "status" in places:
             copy["status"] = ";".join(field.values(places["status"]))
@@ -99,6 +100,7 @@ def _series(record: Record) -> dict[str, str]:
     found = [
         {"series": name.lstrip("-"), "series_number": "".join(field.values("v")[:1])}
         for tag, code in _SERIES
+        if tag in record
         for field in record.fields(tag)
         for name in field.values(code)[:1]
     ]
@@ -135,7 +137,7 @@ def _is_author(field: Field) -> bool:
 
 def _subjects(record: Record) -> list[Field]:
     """Other vocabularies mostly repeat the one that the catalog prefers."""
-    found = [field for tag in _SUBJECTS for field in record.fields(tag)]
+    found = [field for tag in _SUBJECTS if tag in record for field in record.fields(tag)]
     preferred = "6" if record.first("040", "b") == "fre" else "01"
     if any(field.indicator2 in preferred for field in found):
         return [field for field in found if field.indicator2 in preferred + "4"]
@@ -161,8 +163,7 @@ def _medium(record: Record, kind: str, form: str) -> str | None:
     medium = _MEDIUMS.get(kind)
     if medium not in ("book", "audiobook"):
         return medium
-    notes = (field for tag in ("250", "300", "338") for field in record.fields(tag))
-    said = "|".join([value for field in notes for _, value in field.subfields])
+    said = "|".join([f.text for tag in _MEDIUM_NOTES if tag in record for f in record.fields(tag)])
     if form in "oq" or (form == "s" and medium == "book") or _ONLINE.search(said):
         return f"e{medium}"
     if medium == "book" and (form == "d" or _LARGE_PRINT.search(said + record.first("245", "h"))):

@@ -21,6 +21,15 @@ class Field:
         """Each code with its value as written, in order."""
         return [(part[0], part[1:]) for part in self._text.split(SUBFIELD)[1:] if part]
 
+    @property
+    def text(self) -> str:
+        """All subfields with their codes, between bars, to search for words."""
+        return self._text.replace(SUBFIELD, "|")
+
+    def by_code(self) -> dict[str, str]:
+        """The last value of each code, as written."""
+        return {part[:1]: part[1:] for part in self._text.split(SUBFIELD)[1:]}
+
     def values(self, codes: str) -> list[str]:
         """The trimmed values of the subfields with any of these codes, in order."""
         parts = self._text.split(SUBFIELD)[1:]

@@ -70,7 +70,7 @@ def _document(stream: Stream) -> Numbered[Any]:
         for count, value in enumerate(values, 1):
             pending = 0
             yield count, value
-    except (ijson.JSONError, ValueError):
+    except (ijson.JSONError, ValueError, ArithmeticError):
         cause = f"the JSON breaks off in record {count + 1}, or is not valid there. Export it again"
         raise stream.refusal(cause) from None
 
@@ -113,6 +113,8 @@ def _flat(value: Any, path: str = "", depth: int = 5) -> dict[str, str]:
     """
     if not depth or _is_scalar(value):
         return {path.removeprefix("."): str(value) if isinstance(value, _WRITTEN) else ""}
+    if not path and isinstance(value, dict) and all(type(v) in _WRITTEN for v in value.values()):
+        return {key: str(each) for key, each in value.items()}  # most records, for speed
     named = value.items() if isinstance(value, dict) else ((None, each) for each in value or [""])
     cells: dict[str, list[str]] = {}
     for name, each in named:

@@ -40,7 +40,8 @@ def read_binary(stream: Stream, tags: Container[str]) -> Iterator[Record | Value
     for piece in stream.pieces(stream.data(), lambda data: data.split(b"\x1d")):
         if not (data := piece.lstrip(b"\r\n\x00\x1a \xef\xbb\xbf")):
             continue
-        yield (record := _binary(data, tags, decode))
+        is_plain = not stream.stated_encoding and b"\x1b" not in data and _is_utf_8(data)
+        yield (record := _binary(data, tags, bytes.decode if is_plain else decode))  # for speed
         if isinstance(record, ValueError) and (following := _LEADER.search(data, 1)):
             yield _binary(data[following.start() :], tags, decode)  # the first had lost its end
 
@@ -125,6 +126,5 @@ def read_xml(stream: Stream, tags: Container[str]) -> Iterator[Record | ValueErr
 def _xml_field(element: ElementTree.Element) -> str:
     if not len(element):
         return element.text or ""
-    indicators = "".join((element.get(name) or " ")[0] for name in ("ind1", "ind2"))
-    subfields = (sub.get("code", " ") + (sub.text or "") for sub in element)
-    return SUBFIELD.join((indicators, *subfields))
+    indicators = (element.get("ind1") or " ")[0] + (element.get("ind2") or " ")[0]
+    return indicators + "".join([f"{SUBFIELD}{s.get('code', ' ')}{s.text or ''}" for s in element])
