@@ -4,13 +4,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from bookwheel.errors import InvalidInputError
-from bookwheel.ingest.systems import SYSTEMS
+from bookwheel.ingest.mapping.systems import SYSTEMS
 
 MARC_8 = "marc-8"
 
 
 @dataclass(frozen=True)
 class ImportOptions:
+    """The options of `bookwheel import`, checked when they are made."""
+
     dry_run: bool = False
     replace: bool = False
     force: bool = False
