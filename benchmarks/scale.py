@@ -32,8 +32,13 @@ def main(sizes):
                 requests[size] = serving.measure(settings, folder, postgres, redis, scratch)
                 serving.report(size, requests[size], requests["town"])
                 report_start(size, *serving.start_up(settings, folder, scratch))
-                seconds = serving.seconds_to_appear(settings, scratch)
-                print(f"A new title is served after {seconds:.0f} s.\n", flush=True)
+                report_changes(size, *serving.changes(settings, folder, scratch))
+
+
+def report_changes(size, slowest, last, megabytes):
+    times = (f"{seconds:.1f} s {verdict(seconds <= 5)}" for seconds in (slowest, last))
+    header = (f"{size}: a title is served (5 s)", "after 1,000 PUTs", "which add (20 MB)")
+    print_table(header, [(*times, f"{megabytes:.1f} MB {verdict(megabytes < 20)}")])
 
 
 def report_start(size, warm, cold, megabytes):

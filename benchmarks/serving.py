@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import httpx
+import psycopg
 
 from benchmarks.common import print_table, verdict
 from benchmarks.yardsticks import load_plain
@@ -170,17 +171,41 @@ def start_up(settings, folder, scratch):
     return warm, cold, megabytes[1] - megabytes[0]
 
 
-def seconds_to_appear(settings, scratch):
-    """From adding a title until a server offers titles like it."""
+def changes(settings, folder, scratch):
+    """Seconds until titles are served: the slowest of ten, and the last of 1,000 `PUT`s in a row.
+
+    Also the megabytes by which those grow the database. Every other one changes a stored title.
+    """
+    stored = sample(folder)[1]
     with (
         server_process(settings, scratch / "log") as (_, url),
         client(url, catalog_key(settings)) as api,
+        psycopg.connect(settings.database_url.get_secret_value(), autocommit=True) as postgres,
     ):
-        started = time.perf_counter()
-        api.put("/titles/added", json={"title": "Added", "genres": ["Mystery"]}).raise_for_status()
-        while not api.get("/titles/added/similar").is_success:
-            time.sleep(0.2)
-        return time.perf_counter() - started
+
+        def put(n):
+            title_id, subject = stored[n] if n % 2 else f"added-{n}", f"Topic {n} {time.time()}"
+            record = {"title": f"Change {n}", "genres": ["Mystery"], "subjects": [subject]}
+            api.put(f"/titles/{title_id}", json=record).raise_for_status()
+            return subject
+
+        def seconds_to_appear(n):
+            """Until its new card is among the titles like a probe, which is put right after it."""
+            started, subject = time.perf_counter(), put(n)
+            api.put("/titles/probe", json={"title": "Probe", "subjects": [subject]})
+            while subject not in api.get("/titles/probe/similar").text:
+                time.sleep(0.1)
+            return time.perf_counter() - started
+
+        def megabytes():
+            return (
+                postgres.execute("SELECT pg_database_size(current_database())").fetchone()[0] / 1e6
+            )
+
+        slowest, before = max(map(seconds_to_appear, range(10))), megabytes()
+        for n in range(10, 1_009):
+            put(n)
+        return slowest, seconds_to_appear(1_009), megabytes() - before
 
 
 def proportional_megabytes(pid):

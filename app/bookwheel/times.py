@@ -21,10 +21,12 @@ def to_time(moment: datetime, zone: tzinfo) -> int:
 
 
 def to_datetime(time: int, zone: tzinfo = UTC) -> datetime | None:
+    """A stored time in a zone, or None if it is undated."""
     return None if time == UNDATED else (_EPOCH + time * _TICK).astimezone(zone)
 
 
 def day_of(time: int, zone: tzinfo) -> date:
+    """The day of a stored time, in a zone."""
     return (_EPOCH + time * _TICK).astimezone(zone).date()
 
 
@@ -39,4 +41,5 @@ def midnight(day: date, zone: tzinfo) -> int:
 
 
 def now() -> int:
+    """The time now, as it is stored."""
     return to_time(datetime.now(UTC), UTC)

@@ -17,6 +17,8 @@ class _Values(BaseModel):
 
 
 class Arm(_Values):
+    """One way of making pages, which an experiment compares with others."""
+
     name: Name
     model: Name = DEFAULT_MODEL
     preset: PresetName = "library"
@@ -40,11 +42,14 @@ class ExperimentSpec(_Values):
 
 
 class Experiment(ExperimentSpec):
+    """An experiment that has been started."""
+
     salt: str
     started_at: int
     stopped_at: int | None = None
 
     def arm_of(self, patron_key: bytes) -> Arm:
+        """The arm of a patron, which never changes."""
         draw = blake2b(patron_key, key=self.salt.encode(), digest_size=8).digest()
         return self.arms[int.from_bytes(draw) % len(self.arms)]
 
@@ -57,6 +62,7 @@ class Experiments(_Values):
 
     @property
     def running(self) -> Experiment | None:
+        """The experiment that has not been stopped, if any."""
         return next((each for each in self.experiments if each.stopped_at is None), None)
 
     @property

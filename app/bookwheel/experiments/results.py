@@ -32,6 +32,8 @@ class ArmTally(NamedTuple):
 
 
 class Interval(BaseModel):
+    """A figure with its confidence interval."""
+
     value: float
     low: float | None = Field(description="Null while there are too few patrons for an interval")
     high: float | None
@@ -43,6 +45,8 @@ class Interval(BaseModel):
 
 
 class Figures(BaseModel):
+    """One measure of one arm."""
+
     count: int
     rate: Interval = Field(description="Per impression")
     difference: Interval | None = Field(description="The rate minus the control's")
@@ -58,12 +62,16 @@ class ArmResults(Arm):
 
 
 class Verdict(BaseModel):
+    """What an experiment shows so far."""
+
     outcome: Literal["too_early", "uneven", "winner", "no_difference", "expired"]
     text: str
     winner: str | None = None
 
 
 class Results(BaseModel):
+    """An experiment's figures and verdict."""
+
     name: str
     verdict: Verdict
     arms: list[ArmResults] = Field(description="The first is the control")
@@ -73,6 +81,7 @@ class Results(BaseModel):
 
 
 def analyze(experiment: Experiment, tallies: Mapping[str, ArmTally]) -> Results:
+    """The results of an experiment, from each arm's counts."""
     analysis = _Analysis(experiment, [tallies.get(arm.name, ArmTally()) for arm in experiment.arms])
     arms = [analysis.results(index) for index in range(len(experiment.arms))]
     shown = analysis.balance if all(arm.patrons for arm in arms) else None
@@ -80,6 +89,7 @@ def analyze(experiment: Experiment, tallies: Mapping[str, ArmTally]) -> Results:
 
 
 def if_enough_patrons(figure: int, patrons: int) -> int | None:
+    """The figure, unless too few patrons stand behind it to show it."""
     return figure if patrons >= MIN_PATRONS else None
 
 

@@ -8,6 +8,8 @@ from bookwheel.engine.arrays import Array
 
 
 class Estimate(NamedTuple):
+    """A value and the variance of its estimate."""
+
     value: float
     variance: float
 

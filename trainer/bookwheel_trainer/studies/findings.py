@@ -29,6 +29,8 @@ Medians = dict[Strategy, float]
 
 @dataclass(frozen=True)
 class Finding:
+    """A claim of the paper, beside what was measured here."""
+
     claim: str
     published: str
     measured: str
@@ -47,6 +49,7 @@ class Weighting:
 
 
 def carousel_findings(figures: Figures) -> Iterator[Finding]:
+    """The paper's findings on strategies."""
     if not figures:
         return
     within = _medians(figures, lambda each: each.internal_similarity.median)
@@ -117,6 +120,7 @@ def _diversity_findings(figures: Figures) -> Iterator[Finding]:
 
 
 def abis_finding(name: str, model: Scores, random: Scores) -> Finding:
+    """The paper's finding that predictions resemble the next loans."""
     pairs = [[each.by_patron[f"abis@{k}"].mean() for each in (model, random)] for k in LENGTHS]
     return Finding(
         "Predictions resemble the next loans more than random titles do",

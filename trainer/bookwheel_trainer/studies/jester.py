@@ -32,6 +32,8 @@ _MIN_USERS = 5
 
 @dataclass(frozen=True)
 class RatingData:
+    """What a report says about the ratings that it was made from."""
+
     split: str
     ratings: int
     users: int
@@ -43,6 +45,8 @@ class RatingData:
 
 @dataclass(frozen=True)
 class RatingStudy:
+    """What was measured on ratings."""
+
     data: RatingData
     scoreboard: Scoreboard
 

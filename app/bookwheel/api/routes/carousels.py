@@ -24,6 +24,8 @@ public_or_patron = router_for("anyone", "patron", tag="Recommendations")
 
 
 class Borrowed(BaseModel):
+    """The titles that an unknown reader has borrowed."""
+
     model_config = ConfigDict(extra="forbid")
 
     titles: list[Id] = Field(max_length=1_000, description="Oldest first", examples=[["b1234567"]])
@@ -110,6 +112,7 @@ async def similar_titles(request: Request, title_id: TitleId) -> Response:
 
 
 def as_json(body: bytes) -> Response:
+    """A reply with JSON that is already encoded."""
     return Response(
         body, headers={"vary": "Accept-Language, Authorization"}, media_type="application/json"
     )

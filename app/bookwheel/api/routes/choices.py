@@ -31,6 +31,7 @@ class FilterQuery(BaseModel):
 
     @classmethod
     def of(cls, request: Request) -> Self:
+        """The parameters of a request, checked."""
         return cast(Self, _parsed(cls, request.scope["query_string"]))
 
     @classmethod
@@ -48,27 +49,38 @@ class FilterQuery(BaseModel):
 
 
 class PageQuery(FilterQuery):
+    """The parameters that shape a page."""
+
     strategy: Strategy | None = Field(None, description="The default is `combined`")
     on: Day | None = Field(None, description="A date to use as today")
 
 
 class ListQuery(PageQuery):
+    """The parameters of a list of carousels."""
+
     fill: int = Field(0, ge=0, le=100, description="Fill this many carousels in the same reply")
 
 
 class RowQuery(PageQuery):
+    """The parameters of one carousel."""
+
     page: int = Field(1, ge=1, le=1_000, description="Follow `next` rather than set this")
 
 
 class TopQuery(PageQuery):
+    """The parameters of the flat top-N."""
+
     limit: int = Field(10, ge=1, le=1_000)
 
 
 class SimilarQuery(FilterQuery):
+    """The parameters of a list of similar titles."""
+
     limit: int = Field(15, ge=1, le=100)
 
 
 def choices(request: Request, query: FilterQuery, base: str | None = None) -> Choices:
+    """What a caller asks for, with the defaults and within what their credential allows."""
     stated = tuple(
         (name, str(value))
         for name in PageQuery.model_fields

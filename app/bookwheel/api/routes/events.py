@@ -15,6 +15,8 @@ router = router_for("catalog", "patron", tag="Events")
 
 
 class NewEvent(BaseModel):
+    """Something that a patron saw or did."""
+
     model_config = ConfigDict(extra="forbid")
 
     type: EventType

@@ -15,22 +15,30 @@ router = router_for("catalog", tag="Patrons")
 
 
 class TokenRequest(BaseModel):
+    """What a patron token is to fix."""
+
     model_config = ConfigDict(extra="forbid")
 
     audience: Audience | None = Field(None, description="Fixed, whatever the browser asks for")
 
 
 class Token(BaseModel):
+    """A short-lived credential for one patron's browser."""
+
     token: str
     expires_at: datetime
 
 
 class HeldLoan(BaseModel):
+    """A loan that is stored."""
+
     title_id: str
     loaned_at: datetime | None
 
 
 class PatronData(BaseModel):
+    """All that is stored about a patron."""
+
     loans: list[HeldLoan]
     not_interested: list[str]
     events: list[dict[str, Any]]

@@ -29,6 +29,8 @@ def _plausible(moment: datetime) -> datetime:
 
 
 class NewLoan(BaseModel, extra="allow"):
+    """A loan to store."""
+
     user_id: Id = Field(examples=["42"])
     title_id: Id = Field(examples=["b1234567"])
     loaned_at: Annotated[datetime, AfterValidator(_plausible)] | None = Field(
@@ -45,12 +47,16 @@ class NewLoan(BaseModel, extra="allow"):
 
 
 class LoanCounts(BaseModel):
+    """What became of the loans that were sent."""
+
     added: int
     repeated: int
     withheld: int = Field(description="Not kept: anonymous, erased, opted out or too old")
 
 
 class NewTitle(BaseModel, extra="allow"):
+    """A title to add or replace."""
+
     title: str = Field(examples=["Death on the Nile"])
     author: str | None = Field(None, examples=["Christie, Agatha"])
     genres: list[str] | str | None = Field(None, examples=[["Mystery"]])

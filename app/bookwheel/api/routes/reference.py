@@ -12,6 +12,7 @@ router = APIRouter(include_in_schema=False)
 
 @router.get("/docs")
 async def reference() -> Response:
+    """The API's interactive reference."""
     return get_swagger_ui_html(
         title="Bookwheel's API",
         openapi_url="openapi.json",
@@ -23,4 +24,5 @@ async def reference() -> Response:
 
 @router.get("/docs/{name}")
 async def reference_file(name: Literal["swagger-ui-bundle.js", "swagger-ui.css"]) -> Response:
+    """A script or style of the reference, served from here so that it needs no other host."""
     return FileResponse(str(files("fastapi_offline") / "static" / name))

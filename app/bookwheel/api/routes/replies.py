@@ -13,6 +13,8 @@ class _Reply(BaseModel):
 
 
 class Record(_Reply):
+    """A title's catalog record."""
+
     id: str = Field(examples=["b1234567"])
     title: str = Field(examples=["Death on the Nile"])
     author: str | None = Field(examples=["Christie, Agatha"])
@@ -31,11 +33,15 @@ class Record(_Reply):
 
 
 class StoredTitle(Record):
+    """A record as it is stored."""
+
     work_id: str | None
     hidden: bool
 
 
 class Card(Record):
+    """A title as a carousel shows it."""
+
     byline: str | None = Field(description="The author as on a cover", examples=["Agatha Christie"])
     url: str | None = Field(description="From the `title_url` setting")
     cover: str | None = Field(description="From the `cover_url` setting")
@@ -43,6 +49,8 @@ class Card(Record):
 
 
 class Carousel(_Reply):
+    """A carousel without its titles."""
+
     id: str = Field(description="Opaque. It still fills after a new loan or a new model")
     type: str = Field(json_schema_extra={"enum": [*ROW_TYPES]})
     title: str = Field(examples=["Mystery and thriller"])
@@ -55,23 +63,33 @@ class Carousel(_Reply):
 
 
 class FilledCarousel(Carousel):
+    """A carousel with one page of its titles."""
+
     strategy: Strategy
     items: list[Card]
     next: str | None = Field(description="The next page of this row, if it has one")
 
 
 class OneCarousel(FilledCarousel):
+    """A carousel that was asked for by itself."""
+
     personal: bool
 
 
 class Carousels(_Reply):
+    """The carousels of a page."""
+
     personal: bool = Field(description="False for the visitors' page")
     carousels: list[FilledCarousel | Carousel]
 
 
 class Items(_Reply):
+    """A list of titles."""
+
     items: list[Card]
 
 
 class Predictions(Items):
+    """A patron's top-N."""
+
     personal: bool

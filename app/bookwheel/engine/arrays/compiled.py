@@ -25,6 +25,7 @@ Float = Annotated[float, types.float64]
 
 
 def as_int32s(numbers: Array) -> Array:
+    """The numbers in the form that compiled loops take."""
     return np.ascontiguousarray(numbers, np.int32)
 
 

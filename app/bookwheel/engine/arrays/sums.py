@@ -20,6 +20,8 @@ _ONES = np.empty(0, np.float32)
 
 
 class SparseSums(NamedTuple):
+    """Rows of sums for just those keys that have any."""
+
     keys: Array
     sums: Array
     """A row for each key."""
@@ -41,6 +43,7 @@ class SparseSums(NamedTuple):
         return _total(lists.offsets, lists.values, as_int32s(rows), keys, sums)
 
     def strongest(self, count: int, weights: Array | float = 1) -> Array:
+        """The keys with the highest weighted totals."""
         keys: Array = self.keys[best(self.sums @ np.ones(self.sums.shape[1]) * weights, count)]
         return keys
 

@@ -63,6 +63,7 @@ class SeasonalRow(_Entry):
         return self
 
     def active(self, today: date) -> bool:
+        """Whether it is in season."""
         if self.feast:
             feasts = (easter(today.year), easter(today.year + 1))
             start, end = timedelta(int(self.start)), timedelta(int(self.end))
@@ -72,6 +73,8 @@ class SeasonalRow(_Entry):
 
 
 class StaffList(_Entry):
+    """A row of titles that staff chose, between two optional dates."""
+
     heading: Line
     titles: tuple[Line, ...] = Field(min_length=1, max_length=200)
     start: date | None = None
@@ -124,6 +127,8 @@ CALENDAR = (
 
 
 class Curation(_Entry):
+    """All that staff have decided."""
+
     lists: tuple[StaffList, ...] = Field((), max_length=100)
     events: tuple[SeasonalRow, ...] = Field(CALENDAR, max_length=100)
     blocked: tuple[Line, ...] = Field((), max_length=10_000)

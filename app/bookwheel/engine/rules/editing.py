@@ -25,12 +25,15 @@ class Entries(Curation):
 
 
 class Edit(BaseModel):
+    """Entries to remove from the curation, and entries to add."""
+
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     remove: Entries = Entries()
     add: Entries = Entries()
 
     def apply(self, curation: Curation) -> Curation:
+        """The curation after this edit."""
         parts = (curation, self.remove, self.add)
         renamed = _swap(*({fold(pair[0]): pair for pair in p.renamed.items()} for p in parts))
         try:
@@ -47,6 +50,7 @@ class Edit(BaseModel):
 
 
 def title_ids(curation: Curation) -> list[str]:
+    """The titles that are listed or blocked."""
     listed = (title for entry in curation.lists for title in entry.titles)
     return list(dict.fromkeys((*listed, *curation.blocked)))
 

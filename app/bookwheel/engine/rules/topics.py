@@ -150,6 +150,7 @@ def is_harmless_topic(heading: Iterable[str]) -> bool:
 
 
 def hints_at_circumstance(title: str) -> bool:
+    """Whether a title's words suggest something about the life of its reader."""
     return not _CIRCUMSTANCE.isdisjoint(words(title))
 
 

@@ -18,11 +18,14 @@ _LONGEST_WAIT_SECONDS = 3.0
 
 
 class AnonymousShare:
+    """The share of a worker that callers without a credential may use."""
+
     def __init__(self) -> None:
         self._door, self._making = asyncio.Semaphore(_AT_ONCE), asyncio.Lock()
         self._others_until = 0.0
 
     def note_other_caller(self) -> None:
+        """Note that someone with a credential is calling, so that the others give way."""
         self._others_until = time.monotonic() + _CALLING_SECONDS
 
     @asynccontextmanager

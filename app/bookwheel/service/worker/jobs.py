@@ -35,6 +35,7 @@ class Job:
         return self._failed or (running and time.monotonic() >= self.started + _PATIENCE_SECONDS)
 
     def start(self) -> None:
+        """Start a run, unless one is under way or has just failed."""
         if (not self._task or self._task.done()) and time.monotonic() >= self._resting_until:
             self._task, self.started = asyncio.create_task(self._logged()), time.monotonic()
 
@@ -45,6 +46,7 @@ class Job:
             await self._ended()
 
     async def stop(self) -> None:
+        """Give the present run a moment to end, then cancel it."""
         await self._ended()
         if self._task:
             self._task.cancel()

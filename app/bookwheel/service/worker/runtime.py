@@ -70,6 +70,7 @@ class Runtime:
         return key
 
     async def check_ready(self) -> None:
+        """Raise unless this worker reaches the database and picks up its changes."""
         await self.patron_state(None)
         if self._reload.is_stuck:
             raise UnavailableError("This worker cannot pick up changes. See its log.")
@@ -91,6 +92,7 @@ class Runtime:
                 self._flush.start()
 
     async def close(self) -> None:
+        """Stop the jobs and close the connections."""
         for job in (self._index, self._fetch, self._reload, self._flush, self._retention):
             await job.stop()
         await self.reads.close()
@@ -111,6 +113,7 @@ class Runtime:
 
 @asynccontextmanager
 async def start_runtime(settings: Settings, policy: PolicyUse) -> AsyncIterator[Runtime]:
+    """A running worker's `Runtime`."""
     url = settings.redis_url
     cache: Cache = RedisCache(url.get_secret_value()) if url else MemoryCache()
     with open_database(settings, policy) as database:

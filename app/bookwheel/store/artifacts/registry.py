@@ -15,6 +15,8 @@ LIVE = "live"
 
 
 class Published(NamedTuple):
+    """A published model, without its arrays."""
+
     id: str
     name: str
     trained_at: int
@@ -29,6 +31,7 @@ class Serving(NamedTuple):
 
     @classmethod
     def read(cls, connection: Connection) -> Self:
+        """The slots and experiments now."""
         return cls(read_registry(connection), read_experiments(connection))
 
     def was_chosen_since(self, before: "Serving") -> bool:
@@ -38,12 +41,15 @@ class Serving(NamedTuple):
 
 
 class Rollback(NamedTuple):
+    """What serves after a rollback."""
+
     live: Published
     in_arms: list[tuple[Published, bool]]
     """The models of a running experiment, and whether each had an earlier one."""
 
 
 def read_registry(connection: Connection) -> dict[str, Published]:
+    """The model in each slot."""
     query = select(slots.c.name, models).join(models, models.c.id == slots.c.model)
     return {slot: Published(*model) for slot, *model in connection.execute(query)}
 
@@ -61,6 +67,7 @@ def point(database: Database, connection: Connection, slot: str, model: str) -> 
 
 
 def read_experiments(connection: Connection) -> Experiments:
+    """All experiments, and the arm that was adopted."""
     return read_document(connection, "trials", Experiments)
 
 

@@ -25,6 +25,7 @@ def save_copies(
 
 
 def find_copies(connection: Connection, copy_ids: Iterable[str]) -> dict[str, Copy]:
+    """The stored copies among these, by id."""
     title_id = select(titles.c.id).where(titles.c.number == copies.c.title).scalar_subquery()
     query = select(*(copies.c.get(name, title_id) for name in Copy._fields))
     return {
@@ -41,6 +42,7 @@ def read_labels(connection: Connection) -> Iterable[tuple[str, str | None, int]]
 
 
 def delete_copies(connection: Connection, copy_ids: Iterable[str]) -> None:
+    """Delete the copies with these ids."""
     for batch in batches(copy_ids):
         gone = delete(copies).where(copies.c.id.in_(batch))
         note_changes(connection, connection.scalars(gone.returning(copies.c.title)))
@@ -54,6 +56,7 @@ def unlist_copies(connection: Connection, copy_ids: Iterable[str]) -> None:
 
 
 def lendable_ids(connection: Connection) -> set[str]:
+    """The ids of all copies that can be lent."""
     return set(connection.scalars(select(copies.c.id).where(_LENT)))
 
 

@@ -51,6 +51,7 @@ def mark_posted(connection: Connection, title_id: str) -> None:
 
 
 def posted_since(time: int) -> ColumnElement[bool]:
+    """The condition that the API set or withdrew a title after this time."""
     return func.coalesce(titles.c.posted_at, 0) > max(time, 0)
 
 
@@ -73,16 +74,19 @@ def newer_than_file(saved_at: int, *, replace: bool) -> Spared:
 
 
 def last_title_number(connection: Connection) -> int:
+    """The highest title number, or 0."""
     return connection.scalar(select(func.max(titles.c.number))) or 0
 
 
 def unlist_titles(connection: Connection, title_ids: Iterable[str]) -> None:
+    """Hide titles that a full export lacks."""
     for batch in batches(title_ids):
         gone = update(titles).where(titles.c.id.in_(batch)).returning(titles.c.number)
         note_changes(connection, connection.scalars(gone.values(hidden=True, listed=False)))
 
 
 def listed_ids(connection: Connection, which: ColumnElement[bool] = _ALL) -> set[str]:
+    """The ids of the titles that no full export has left out."""
     return set(connection.scalars(select(titles.c.id).where(titles.c.listed, which)))
 
 
@@ -97,6 +101,7 @@ def listed_titles(connection: Connection, title_ids: Iterable[str]) -> dict[str,
 
 
 def all_title_numbers(connection: Connection) -> dict[str, int]:
+    """The number of every title, by id."""
     return dict(connection.execute(select(titles.c.id, titles.c.number)).all())
 
 
@@ -130,6 +135,7 @@ def withdraw_title(connection: Connection, title_id: str) -> bool:
 
 
 def title_numbers(connection: Connection, title_ids: Iterable[str]) -> dict[str, int]:
+    """The numbers of the stored titles among these, by id."""
     query = select(titles.c.id, titles.c.number)
     return {
         title_id: number
@@ -139,6 +145,7 @@ def title_numbers(connection: Connection, title_ids: Iterable[str]) -> dict[str,
 
 
 def title_ids(connection: Connection, numbers: Sequence[int]) -> list[str]:
+    """The ids of these titles, in the order given."""
     query = select(titles.c.number, titles.c.id).where(titles.c.number.in_(numbers))
     ids = dict(connection.execute(query).all())
     return [ids[number] for number in numbers]
@@ -160,6 +167,7 @@ def records_of_same_book(connection: Connection, numbers: Iterable[int]) -> dict
 
 
 def find_title(connection: Connection, title_id: str) -> Title | None:
+    """The title with this id, as its copies amend it."""
     found = read_titles(connection, title_numbers(connection, [title_id]).values())
     return next((each.title for each in found), None)
 
@@ -183,6 +191,7 @@ def read_titles(
 
 
 def hidden_titles(connection: Connection) -> Sequence[int]:
+    """The numbers of all hidden titles."""
     return connection.scalars(select(titles.c.number).where(titles.c.hidden)).all()
 
 

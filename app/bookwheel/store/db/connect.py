@@ -31,6 +31,7 @@ _POSTGRES_OPTIONS = {
 
 @contextmanager
 def open_database(settings: Settings, policy: PolicyUse = "keep") -> Iterator[Database]:
+    """The library's database, migrated and checked against the secret."""
     settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
     url = _url(settings)
     with closing(Database(url, _secret(settings, url), settings)) as database:

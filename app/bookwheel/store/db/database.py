@@ -51,6 +51,8 @@ _OUTAGES = (
 
 
 class Database:
+    """A pool of connections, and all that differs between Postgres and SQLite."""
+
     def __init__(self, url: URL, secret: Secret, settings: Settings) -> None:
         self.url, self.secret, self.settings = url, secret, settings
         self.is_postgres = url.get_backend_name() == "postgresql"
@@ -69,6 +71,7 @@ class Database:
             event.listen(self.engine, "connect", _prepare_sqlite)
 
     def close(self) -> None:
+        """Close the pool."""
         self.engine.dispose()
 
     @contextmanager

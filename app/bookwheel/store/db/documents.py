@@ -14,6 +14,7 @@ Document = TypeVar("Document", bound=BaseModel)
 
 
 def read_document(connection: Connection, name: str, kind: type[Document]) -> Document:
+    """The document of this name, or its defaults."""
     body = connection.scalar(select(documents.c.body).where(documents.c.name == name))
     return kind.model_validate(body or {})
 

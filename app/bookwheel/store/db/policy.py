@@ -19,6 +19,7 @@ _ZONING = {"time_zone", "former_zones", "rezoned_at"}
 
 
 def read_policy(connection: Connection) -> Policy:
+    """The stored privacy policy."""
     return read_document(connection, "policy", Policy)
 
 
@@ -53,11 +54,13 @@ def keep_policy(database: Database) -> list[str]:
 
 
 def reset_policy(database: Database, name: str) -> None:
+    """Return one value of the stored policy to its default."""
     with database.write() as connection:
         change_document(database, connection, "policy", Policy, lambda old: old.without(name))
 
 
 def refuse_opt_in_of_nobody(connection: Connection) -> None:
+    """Raise if requiring an opt-in would delete every loan."""
     if connection.scalar(select(exists(select(loans)) & ~exists().where(patrons.c.consent))):
         raise SettingsError(
             "With opt_in every loan would be deleted, since no patron has opted in. "

@@ -11,6 +11,8 @@ from bookwheel.store.db.tables import loans, patrons
 
 
 class Patron(NamedTuple):
+    """A patron's row, which has no id but its keyed hash."""
+
     number: int
     key: bytes
     stamp: str
@@ -19,6 +21,7 @@ class Patron(NamedTuple):
     scrubs: int
 
     def is_kept(self, opt_in: bool) -> bool:
+        """Whether this patron's loans may be stored."""
         return not opt_in if self.consent is None else self.consent
 
 
@@ -28,6 +31,7 @@ _PATRONS = select(*patrons.c[Patron._fields])
 def find_patrons(
     connection: Connection, keys: Iterable[bytes], *, lock: bool = False
 ) -> dict[bytes, Patron]:
+    """The stored patrons among these, by key."""
     query = _PATRONS.order_by(patrons.c.key).with_for_update() if lock else _PATRONS
     return {
         row.key: Patron(*row)
@@ -63,6 +67,7 @@ def kept_patrons(
 
 
 def read_patrons(connection: Connection) -> list[Patron]:
+    """All patrons."""
     return list(map(Patron._make, connection.execute(_PATRONS)))
 
 

@@ -15,6 +15,8 @@ CONVERSION_DAYS = 14
 
 
 class RowCounts(NamedTuple):
+    """What patrons did with one type of row."""
+
     type: str
     impressions: int
     viewers: int
@@ -23,6 +25,7 @@ class RowCounts(NamedTuple):
 
 
 def count_by_row(connection: Connection, first_day: int) -> list[RowCounts]:
+    """The counts for each type of row, from a day on."""
     each = _by_patron(events.c.row_type, events.c.day >= first_day)
     query = select(
         each.c.label,
@@ -35,6 +38,7 @@ def count_by_row(connection: Connection, first_day: int) -> list[RowCounts]:
 
 
 def count_by_arm(connection: Connection, experiment: str, zone: tzinfo) -> dict[str, ArmTally]:
+    """The counts for each arm of an experiment."""
     converted = _conversions(connection, experiment, zone)
     each = _by_patron(events.c.arm, events.c.experiment == experiment)
     counts = defaultdict(list)

@@ -11,6 +11,8 @@ from bookwheel.times import day_number, day_of, now
 
 
 class Event(NamedTuple):
+    """Something that a patron saw or did."""
+
     patron_key: bytes
     type: EventType
     title: int

@@ -49,6 +49,8 @@ _DRAFTS = Table(
 
 
 class LoanCounts(NamedTuple):
+    """What became of the loans that were given."""
+
     added: int
     repeated: int
     withheld: int

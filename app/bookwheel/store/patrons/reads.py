@@ -38,6 +38,8 @@ class PatronState(NamedTuple):
 
 
 class Reads:
+    """The few queries that a request for a page makes."""
+
     def __init__(self, database: Database) -> None:
         self._source = _Postgres(database) if database.is_postgres else _Sqlite(database)
         self._turn = asyncio.Semaphore(_CONNECTIONS)
@@ -48,6 +50,7 @@ class Reads:
         return PatronState(*(await self._fetch(_PATRON_STATE, (patron_key,), probe))[0])
 
     async def reader(self, patron_state: PatronState, model: str | None) -> PatronHistory:
+        """A patron's loans, dismissals and stored predictions under a model."""
         rows = await self._fetch(_READER, (patron_state.number,) * 3 + (model,), probe=False)
         loans, dismissed = (
             np.array([row[1] for row in rows if row[0] == part], np.int32) for part in (0, 1)
@@ -60,9 +63,11 @@ class Reads:
         )
 
     async def has_key(self, key_hash: bytes) -> bool:
+        """Whether a key with this hash still exists."""
         return bool(await self._fetch("SELECT 1 FROM keys WHERE hash = %s", (key_hash,), False))
 
     async def close(self) -> None:
+        """Close the connections."""
         await self._source.close()
 
     async def _fetch(self, query: str, values: Sequence[Any], probe: bool) -> list[Any]:

@@ -29,6 +29,8 @@ _TRACES, _MISSING = loan_keys("traces"), loan_keys("missing_loans")
 
 
 class Removal(NamedTuple):
+    """How much a full export would remove, for the caller to approve."""
+
     what: str
     amount: int
     total: int
@@ -37,6 +39,8 @@ class Removal(NamedTuple):
 
 
 class Replacement(NamedTuple):
+    """What it takes to make an export the whole of the loans."""
+
     saved_at: int
     """When the export's file was written."""
     traces: Collection[Trace]

@@ -29,6 +29,8 @@ _PERSONAL = (loans, predictions, events, dismissals)
 
 
 class PatronData(NamedTuple):
+    """All that is stored about a patron."""
+
     loans: list[dict[str, Any]]
     not_interested: list[str]
     events: list[dict[str, Any]]
@@ -40,6 +42,7 @@ class PatronData(NamedTuple):
 
 
 def export(database: Database, key: bytes) -> PatronData:
+    """All that is stored about the patron with this key."""
     with database.read() as connection:
         patron = find_patrons(connection, [key]).get(key)
         if not patron:

@@ -27,6 +27,8 @@ _SHORTLIST = 100
 
 
 class Choice(NamedTuple):
+    """The settings that are chosen for each library."""
+
     temperature: float = 0.2
     steps: int = 70
     length: float = 0
@@ -35,6 +37,8 @@ class Choice(NamedTuple):
 
 
 class Trial(NamedTuple):
+    """One choice, and how it did on the validation loans."""
+
     choice: Choice
     vectors: Vectors
     ndcg: float
@@ -44,10 +48,13 @@ class Trial(NamedTuple):
 
 @dataclass(frozen=True)
 class LightGcn:
+    """The trainer of LightGCN under a softmax loss."""
+
     choice: Choice | None = None
     """Left out, it is chosen on validation loans."""
 
     def fit(self, data: Dataset, progress: Progress) -> Fitted:
+        """Choose the settings, unless they are given, and train on all loans."""
         choice, report = self.choice or Choice(), {}
         if not self.choice and (validation := Validation.of(data)):
             choice, _, report["validation_ndcg"], _ = search(validation, progress)
@@ -56,6 +63,7 @@ class LightGcn:
 
 
 def refit(data: Dataset, choice: Choice, progress: Progress) -> Vectors:
+    """The vectors from training on all loans with the chosen settings."""
     run = descend(data.graph.matrix, choice.temperature, data.seed)
     for step in range(choice.steps):
         progress("Training LightGCN", step, choice.steps)
@@ -115,6 +123,7 @@ def _best_score(validation: Validation, patrons: Tensor, works: Tensor, start: C
 
 
 def scored(data: Dataset, patrons: Tensor, works: Tensor, choice: Choice) -> Vectors:
+    """The vectors, scaled so that their dot products are the scores."""
     works = normalize(works) * _lengths(works) ** choice.length
     return Vectors(data, normalize(patrons) / choice.temperature, works, choice.popularity)
 

@@ -18,6 +18,8 @@ from bookwheel_trainer.models.graph.vectors import Vectors
 
 @dataclass(frozen=True)
 class LightGcnBpr:
+    """The trainer of LightGCN as it was published, under the BPR loss."""
+
     layers: int = 3
     epochs: int = 20
     batch: int = 1_024
@@ -25,6 +27,7 @@ class LightGcnBpr:
     decay: float = 1e-4
 
     def fit(self, data: Dataset, progress: Progress) -> Fitted:
+        """Train for a fixed number of epochs."""
         loans = data.graph.matrix
         network, sampler = Network(loans, self.layers, sharded=False), _Sampler(loans, data.seed)
         start = network.start(data.seed)

@@ -41,6 +41,7 @@ class Bipartite:
         self._forward, self._backward = Sparse(own), Sparse(own.T.tocsr())
 
     def to_patrons(self, works: Tensor) -> Tensor:
+        """One step of propagation, from works to their patrons."""
         return self._forward @ works
 
     def to_works(self, patrons: Tensor) -> Tensor:
@@ -49,6 +50,8 @@ class Bipartite:
 
 
 class Network:
+    """LightGCN's propagation over the graph of loans."""
+
     def __init__(self, loans: csr_array, layers: int, *, sharded: bool) -> None:
         self.rows = cluster.share(loans.shape[0]) if sharded else slice(None)
         self._layers, self._sharded = layers, sharded
@@ -89,6 +92,7 @@ class Adam:
         self._steps = [each.new_zeros(()) for each in parameters]
 
     def step(self, gradients: Sequence[Tensor]) -> None:
+        """Move the parameters along these gradients."""
         means, squares = self._moments
         adam(
             self._parameters, list(gradients), means, squares, [], self._steps,

@@ -48,6 +48,7 @@ class Vectors:
             yield scores.topk(min(count, len(graph.works)))
 
     def rank_rows(self, rows: Array, count: int) -> Iterator[Array]:
+        """Each row's best unread columns, best first."""
         for scores, columns in self.top(rows, count):
             for unread, ranked in zip(
                 scores.isfinite().cpu().numpy(), columns.cpu().numpy(), strict=True
