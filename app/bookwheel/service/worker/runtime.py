@@ -10,6 +10,7 @@ import structlog
 from bookwheel.cache import Cache
 from bookwheel.cache.memory import MemoryCache
 from bookwheel.cache.redis import RedisCache
+from bookwheel.engine.carousels.row_types import types_of
 from bookwheel.errors import UnavailableError
 from bookwheel.service.worker.anonymous import AnonymousShare
 from bookwheel.service.worker.calls import Lane
@@ -128,6 +129,7 @@ async def start_runtime(settings: Settings, policy: PolicyUse) -> AsyncIterator[
 
 def prepare(database: Database) -> Arrays:
     """All that must succeed before a worker can serve."""
+    types_of(database.settings.page_preset())  # refuses an unknown type of row
     with database.read() as connection:
         state = IndexState.read(connection)
     try:

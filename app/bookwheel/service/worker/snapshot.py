@@ -84,7 +84,7 @@ class Snapshot:
 
 
 def load_snapshot(database: Database, arrays: Arrays) -> Snapshot:
-    """The snapshot now. It is quick, so that a withdrawn title or a revoked key never waits for new arrays."""
+    """The snapshot now, quickly: a withdrawal or a revoked key never waits for new arrays."""
     settings = database.settings
     with database.read() as connection:
         state, slots = read_state(connection), read_registry(connection)
