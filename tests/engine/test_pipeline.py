@@ -52,7 +52,7 @@ def test_a_new_type_of_row_is_one_class(monkeypatch):
 
 def test_a_new_signal_is_one_function(monkeypatch):
     names = [*features.SIGNALS]
-    monkeypatch.setattr(features, "_FUNCTIONS", [*features._FUNCTIONS])
+    monkeypatch.setattr(features, "_FUNCTIONS", {**features._FUNCTIONS})
     for module in (features, scorers):
         monkeypatch.setattr(module, "SIGNALS", names)
     features.signal("last")(lambda profile, works: np.isin(works, range(115, 121)))
@@ -60,6 +60,28 @@ def test_a_new_signal_is_one_function(monkeypatch):
     context, request = visit_of(town_titles(), ["mystery-1"])
     plan = plan_page(*Visit(context_of(context.index, Model({"last": 1.0})), request))
     assert 120 in [each.candidates.predicted[:6].max(initial=0) for each in plan.rows]
+
+    features.signal("thin", by_span=True)(lambda profile, works: works)
+    with pytest.raises(ValueError, match="'thin' must give 3"):
+        plan_page(context, request)
+
+
+def test_a_name_is_taken_once():
+    with pytest.raises(ValueError, match="'author' already"):
+        features.signal("author")
+    with pytest.raises(ValueError, match="'new' already"):
+        type("Again", (RowType,), {}, name="new")
+
+
+def test_two_types_keep_their_own_order(monkeypatch):
+    orders = {"up": [10, 11, 12], "down": [22, 21, 20]}
+    for name, works in orders.items():
+        monkeypatch.setitem(ROW_TYPES, name, None)
+        members = {"as_listed": True, "fixed": True, "place": "first"}
+        members["wanted"] = lambda *_, works=works: Wanted(np.array(works))
+        type(name, (RowType,), members, name=name)
+    plan = plan_page(*visit_of(town_titles(), ["mystery-1"]))
+    assert {each.row.type: each.candidates.titles.tolist() for each in plan.rows[:2]} == orders
 
 
 def test_a_server_refuses_an_unknown_type_of_row(sqlite_settings):

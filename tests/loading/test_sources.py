@@ -14,7 +14,7 @@ from tests.ingest.exports import problems
 class Feed(Source):
     def __init__(self, *entries):
         self.entries, self.fields, self.made_at = entries, entries[0].keys(), now()
-        self.report = FileReport("feed", "entry", "", {})
+        self.report = FileReport("feed")
 
     def records(self):
         return enumerate(map(dict, self.entries), 1)
@@ -45,6 +45,12 @@ def test_a_title_keeps_the_fields_that_a_source_lacks_unless_it_replaces(desk):
         ImportOptions(replace=True),
     )
     assert desk.titles()["1"][1:3] == ("C", None)
+
+
+def test_a_field_that_is_not_ours_is_reported(desk):
+    feed = Feed({"title_id": "1", "title": "A", "authors": "Ann Cox"})
+    load(desk.database, "titles", [feed])
+    assert feed.report.unread == ["authors"]
 
 
 def test_an_unknown_kind_is_refused(desk):

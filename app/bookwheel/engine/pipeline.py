@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bookwheel.engine.arrays import NOTHING, Memo, known
+from bookwheel.engine.arrays import NOTHING, known
+from bookwheel.engine.arrays.sums import Memo
 from bookwheel.engine.carousels.plan import Plan, PlannedRow, choose_rows, lone_row, with_headings
 from bookwheel.engine.carousels.pool import gather
 from bookwheel.engine.carousels.predictions import Ranking, predict

@@ -23,9 +23,11 @@ class FileReport:
     """What became of one source's rows. No reason quotes a row, which may hold a patron's id."""
 
     name: str
-    unit: str
-    format: str
-    mapping: dict[str, str]
+    unit: str = "record"
+    """What a position counts, such as "line"."""
+    format: str = ""
+    mapping: dict[str, str] = field(default_factory=dict)
+    """The header that gave each field."""
     unread: list[str] = field(default_factory=list)
     """The headers that gave no field."""
     encoding: str | None = None

@@ -1,7 +1,7 @@
 """Compact structures over plain arrays, which can be mapped from disk and shared by workers."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -94,23 +94,6 @@ class Texts:
         """Where `text` stands, if the list is sorted and has it."""
         index = self.place(text)
         return index if index < len(self) and self[index] == text else None
-
-
-class Memo:
-    """Remembers a value for each key, so that no stage does a work twice for one page."""
-
-    def __init__(self, dtype: type) -> None:
-        self._keys: Array = NOTHING
-        self._values: Array = np.empty(0, dtype)
-
-    def lookup(self, keys: Array, compute: Callable[[Array], Array]) -> Array:
-        """The value of each key. `compute` is given those that are new, sorted."""
-        if len(new := distinct(keys[~among(keys, self._keys)])):
-            both = np.concatenate((self._keys, new))
-            order = both.argsort(kind="stable")
-            self._keys = both.take(order)
-            self._values = np.concatenate((self._values, compute(new))).take(order)
-        return self._values.take(self._keys.searchsorted(keys))
 
 
 def offsets_of(sizes: Array) -> Array:

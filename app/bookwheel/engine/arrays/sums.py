@@ -1,10 +1,11 @@
-"""Sums by work or by feature, for the few of them that one history touches."""
+"""Sums and other values by work or by term, for the few of them that one page touches."""
 
+from collections.abc import Callable
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from bookwheel.engine.arrays import Array, Ragged, best
+from bookwheel.engine.arrays import NOTHING, Array, Ragged, best
 from bookwheel.engine.arrays.compiled import (
     Float32s,
     Int,
@@ -48,6 +49,22 @@ class SparseSums(NamedTuple):
         return keys
 
 
+class Memo:
+    """Remembers a value for each key, so that no stage does a work twice for one page."""
+
+    def __init__(self, dtype: type) -> None:
+        self._keys = NOTHING
+        self._values: Array = np.empty(0, dtype)
+
+    def lookup(self, keys: Array, compute: Callable[[Array], Array]) -> Array:
+        """The value of each key. `compute` is given those that are new."""
+        held = len(self._keys)
+        self._keys, places = _number(np.concatenate((self._keys, keys), dtype=np.int32))
+        if len(self._keys) > held:
+            self._values = np.concatenate((self._values, compute(self._keys[held:])))
+        return self._values.take(places[held:])
+
+
 def _table(amounts: Array) -> Array:
     return np.ascontiguousarray(amounts, np.float32)
 
@@ -68,6 +85,18 @@ def _slot(slots: Int32s, keys: Int32s, key: Int) -> int:
     while slots[slot] and keys[slots[slot] - 1] != key:
         slot = (slot + 1) & (len(slots) - 1)
     return slot
+
+
+@compiled
+def _number(values: Int32s) -> tuple[Array, Array]:
+    """The distinct values as they first come, and the index of each value among those."""
+    slots, keys, places, count = _slots(len(values)), values.copy(), values.copy(), 0
+    for index, value in enumerate(values):
+        slot = _slot(slots, keys, value)
+        if not slots[slot]:
+            keys[count], slots[slot], count = value, count + 1, count + 1
+        places[index] = slots[slot] - 1
+    return keys[:count], places
 
 
 @compiled

@@ -60,9 +60,9 @@ def lay_out(pool: CandidatePool, inputs: FillInputs) -> tuple[list[int], Array]:
 
 
 def _varied(catalog: Catalog, titles: Array, free: Array) -> Array:
-    """The best free title of each profile, those of an unusual audience or form first."""
+    """The best free title of each set of traits, those of an unusual audience or form first."""
     varied = free.nonzero()[0]
-    varied = varied[first_of_each(catalog.profile[titles[varied]])]
+    varied = varied[first_of_each(catalog.traits[titles[varied]])]
     traits = np.array(
         [codes[titles[varied]] for codes in (catalog.audience, catalog.medium, catalog.fiction)]
     )

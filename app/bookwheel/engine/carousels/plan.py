@@ -93,7 +93,7 @@ def with_headings(
 def _planned(pool: CandidatePool, index: int, members: Array, inputs: FillInputs) -> PlannedRow:
     row, titles, preset = pool.rows[index], pool.titles[members], inputs.preset
     if ROW_TYPES[row.type].as_listed:
-        listed = pool.listed[row.name]
+        listed = pool.listed[row.type, row.name]
         return PlannedRow(row, RowCandidates(NOTHING, listed[among(listed, np.sort(titles))]))
     predicted = titles[: np.count_nonzero(members[: pool.predicted])]
     if preset.collection_order == "seeded":

@@ -29,8 +29,8 @@ class CandidatePool(NamedTuple):
     rows: list[Row]
     members: Array
     """For each row, which of the titles it may show."""
-    listed: dict[str, Array]
-    """By its name, the titles of each row that keeps its own order."""
+    listed: dict[tuple[str, str], Array]
+    """By its type and name, the titles of each row that keeps its own order."""
 
 
 def gather(rows: list[Row], inputs: RowInputs, score: Scorer) -> CandidatePool:
@@ -38,7 +38,7 @@ def gather(rows: list[Row], inputs: RowInputs, score: Scorer) -> CandidatePool:
     catalog, preset, predicted = inputs.fill.catalog, inputs.fill.preset, inputs.predictions
     wanted = [ROW_TYPES[row.type].wanted(row, inputs) for row in rows]
     listed = {
-        row.name: inputs.eligibility.admit(each.works)
+        (row.type, row.name): inputs.eligibility.admit(each.works)
         for row, each in zip(rows, wanted, strict=True)
         if ROW_TYPES[row.type].as_listed
     }

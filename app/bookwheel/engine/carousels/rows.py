@@ -47,7 +47,7 @@ class RowInputs:
     eligibility: Eligibility
     discretion: Discretion
     predictions: Array
-    """Eligible titles, best first."""
+    """Eligible titles, best first. `catalog.work` gives their works."""
     seeds: list[Seeds]
     fill: FillInputs
     public_by: date
@@ -103,15 +103,20 @@ class RowType:
     """Whether its titles keep their order and their volume, however few they are."""
 
     def __init_subclass__(cls, name: str = "") -> None:
+        if ROW_TYPES.get(name):
+            raise ValueError(f"There is a type of row called {name!r} already.")
         if name:
             cls.name, ROW_TYPES[name] = name, cls()
 
     def propose(self, inputs: RowInputs) -> Iterable[Row]:
-        """The rows of this type that the page could have."""
+        """The rows of this type that the page could have. A personal one states its source."""
         return [Row(self.name)]
 
     def wanted(self, row: Row, inputs: RowInputs) -> Wanted:
-        """What the row holds, best first. Eligibility is applied afterwards."""
+        """What the row holds, before eligibility.
+
+        The first works are looked at first, and then ordered by score unless `as_listed`.
+        """
         raise NotImplementedError
 
     def is_offered(self, row: Row, inputs: RowInputs) -> bool:

@@ -57,13 +57,17 @@ class Columns:
     spellings: Ragged
     """A checksum of how the work spells each of those, where a card shows it."""
     audience: Array
+    """This and the next three are the edition's own. A work goes by its first edition's."""
     medium: Array
     fiction: Array
+    """0 if unknown, 1 for non-fiction, 2 for fiction."""
     language: Array
-    profile: Array
+    traits: Array
     """Equal for titles with the same genres, audience, medium and fiction."""
     first_published: Array
+    """The work's year, or 0."""
     added: Array
+    """The day on which the work first came, counted from 1970; or `NEVER`."""
     series_hash: Array
     """Of the reading order that a numbered volume belongs to."""
     volume: Array
@@ -100,7 +104,7 @@ class Columns:
             medium=medium,
             fiction=np.array([(None, False, True).index(t.fiction) for t in titles], np.int8),
             language=language,
-            profile=hashes(map(_profile, titles), 4).view(np.int32),
+            traits=hashes(map(_traits, titles), 4).view(np.int32),
             first_published=np.array([t.first_published or t.year or 0 for t in titles], np.int16),
             added=np.array([day_number(t.added) if t.added else NEVER for t in titles], np.int32),
             series_hash=hashes(map(_reading_order, titles)),
@@ -212,7 +216,7 @@ def _reading_order(title: Title) -> str:
     return fold(f"{title.series}/{title.author}/{title.language}") if is_volume else ""
 
 
-def _profile(title: Title) -> str:
+def _traits(title: Title) -> str:
     return f"{sorted(set(map(fold, title.genres)))} {title.audience} {title.medium} {title.fiction}"
 
 

@@ -35,11 +35,11 @@ class Popularity:
         self.trending = trending[stable_order(-lately[trending])]
         """The works that were read lately, the most read first."""
         self.latest = figures.latest if patrons == 1 else self.trending[:LATEST_LOANS]
-        varied = self.popular[first_of_each(catalog.profile[self.popular])]
+        varied = self.popular[first_of_each(catalog.traits[self.popular])]
         self.popular_with: Ragged = invert(catalog.terms, self.popular, len(catalog.term_keys))
         """For each term its works, the most read first."""
         self.varied_with: Ragged = invert(catalog.terms, varied, len(catalog.term_keys))
-        """The same, with just the most read work of each profile."""
+        """The same, with just the most read work of each set of `traits`."""
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ Signal = Callable[[Profile, Array], Array]
 SIGNALS: list[str] = []
 """The name of each column. The first word of a name is its family."""
 
-_FUNCTIONS: list[Signal] = []
+_FUNCTIONS: dict[Signal, list[str]] = {}
 _PERIOD_YEARS = 3
 _FRESH_DAYS = 180
 
@@ -26,13 +26,19 @@ _FRESH_DAYS = 180
 def compute_features(profile: Profile, works: Array) -> Array:
     """One row for each work, one column for each of `SIGNALS`."""
     columns = [np.atleast_2d(function(profile, works).T) for function in _FUNCTIONS]
+    for given, names in zip(columns, _FUNCTIONS.values(), strict=True):
+        if len(given) != len(names):
+            raise ValueError(f"The signal {names[0]!r} must give {len(names)} column(s).")
     return np.concatenate(columns, dtype=np.float32).T
 
 
 def signal(*names: str, by_span: bool = False) -> Callable[[Signal], None]:
     """Register a signal. One that is `by_span` has a column for each name and span."""
-    SIGNALS.extend(name + span for name in names for span in (SPANS if by_span else [""]))
-    return _FUNCTIONS.append
+    columns = [name + span for name in names for span in (SPANS if by_span else [""])]
+    if taken := set(columns) & set(SIGNALS):
+        raise ValueError(f"There is a signal called {min(taken)!r} already.")
+    SIGNALS.extend(columns)
+    return lambda function: _FUNCTIONS.update({function: columns})
 
 
 @signal("graph", by_span=True)

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bookwheel.engine.arrays import NOTHING, Array, Memo, among, distinct, first_of_each
+from bookwheel.engine.arrays import NOTHING, Array, among, distinct, first_of_each
 from bookwheel.engine.arrays.compiled import Int, Int32s, Int64s, compiled
+from bookwheel.engine.arrays.sums import Memo
 from bookwheel.engine.index.catalog import Catalog
 from bookwheel.engine.index.popularity import Popularity
 from bookwheel.engine.index.text import fold

@@ -8,13 +8,14 @@ from bookwheel.gc_tuning import in_bulk
 from bookwheel.ingest.load.catalog import CatalogImport
 from bookwheel.ingest.load.loans import clean_loans, load_loans
 from bookwheel.ingest.load.run import Run
+from bookwheel.ingest.mapping.columns import LAYOUTS
 from bookwheel.ingest.options import ImportOptions
 from bookwheel.ingest.report import Report
 from bookwheel.ingest.sources.base import Source
 from bookwheel.ingest.sources.files import open_file
 from bookwheel.ingest.sources.formats import find_sources
 from bookwheel.progress import Progress, silent
-from bookwheel.records import Loan
+from bookwheel.records import Copy, Loan, Title
 from bookwheel.store.catalog.changes import announce_titles
 from bookwheel.store.db.database import Database
 from bookwheel.store.db.state import announce_loans
@@ -44,6 +45,9 @@ def load(
     if kind not in KINDS:
         raise InvalidInputError(f"What to import is one of {', '.join(KINDS)}.")
     sources = list(sources)
+    known = {*LAYOUTS[kind].fields, *Title._fields, *Copy._fields, "copies"}
+    for source in sources:
+        source.report.unread += sorted(set(source.fields) - known)
     report = Report([source.report for source in sources])
     with database.one_at_a_time("import"), database.write() as connection:
         run = Run(database, connection, options, report, min(each.made_at for each in sources))

@@ -11,9 +11,10 @@ from bookwheel.ingest.report import FileReport, Numbered
 
 
 class Source(ABC):
-    """Titles, copies or loans as raw text, under the field names of `mapping.columns`.
+    """Titles, copies or loans as they were typed, under the names in `mapping.columns.LAYOUTS`.
 
-    A subclass sets `report`, `made_at` and `fields`, and defines `records`.
+    A subclass sets `report`, `made_at` and `fields`, and defines `records`. Several genres or
+    subjects are a list, or one text with semicolons.
     """
 
     report: FileReport

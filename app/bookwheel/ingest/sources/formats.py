@@ -17,11 +17,15 @@ FORMATS: dict[Callable[[Stream], bool], Reader] = {
     marc_records.is_binary: lambda *given: [MarcSource(marc_records.read_binary, *given)],
     marc_records.is_xml: lambda *given: [MarcSource(marc_records.read_xml, *given)],
     json_records.is_json: partial(find_tables, json_records.grids),
-    lambda _: True: partial(find_tables, delimited.grids),
 }
-"""The test of each format, in the order of trying, and what makes its sources."""
+"""The test of each format, in the order of trying, and what makes its sources.
+
+A reader is given the kind of record that is wanted, and refuses one that its format cannot hold.
+What no format knows is read as delimited text.
+"""
 
 
 def find_sources(stream: Stream, kind: str, options: ImportOptions) -> Sequence[Source]:
     """The sources of one kind of record in a stream, by the first format that knows it."""
-    return next(read for knows, read in FORMATS.items() if knows(stream))(stream, kind, options)
+    readers = (read for knows, read in FORMATS.items() if knows(stream))
+    return next(readers, partial(find_tables, delimited.grids))(stream, kind, options)
