@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 import pytest
 from hypothesis import given
-from sqlalchemy import func, select
+from sqlalchemy import func, select, update
 
 from bookwheel.engine.arrays import Array
 from bookwheel.engine.index.additions import affected_titles, with_additions
@@ -15,9 +15,11 @@ from bookwheel.engine.index.catalog import Catalog
 from bookwheel.engine.index.popularity import Index
 from bookwheel.engine.presets import PRESETS
 from bookwheel.engine.ranking.model import Model
+from bookwheel.engine.rules.audience import young_audience
 from bookwheel.errors import SettingsError
 from bookwheel.progress import silent
-from bookwheel.records import Copy, Holding, Title
+from bookwheel.records import Copy, Holding, KeyedTitle, Title
+from bookwheel.service import records
 from bookwheel.service.worker.snapshot import Arrays
 from bookwheel.store.artifacts import indexing
 from bookwheel.store.artifacts.index import IndexState, load_index
@@ -26,6 +28,7 @@ from bookwheel.store.artifacts.registry import Published, Serving
 from bookwheel.store.artifacts.storage import load_artifact, save_artifact
 from bookwheel.store.catalog import changes, copies, titles
 from bookwheel.store.db import tables
+from bookwheel.store.db.state import bump_revision, read_state
 from bookwheel.times import DAY, now
 from bookwheel_trainer.training import train_and_publish
 from tests.support.backends import on_sqlite
@@ -174,6 +177,43 @@ def test_a_change_during_a_rebuild_is_not_lost(town, monkeypatch):
     assert Arrays.fetch(town).index.catalog.number("late") == 241
 
 
+def test_a_rebuild_that_lost_its_lock_stores_nothing(town, monkeypatch):
+    count = Index.of
+
+    def overtaken(*arguments):
+        monkeypatch.setattr(Index, "of", count)
+        records.withdraw_title(town, "kids-1")
+        indexing._refresh(town)
+        return count(*arguments)
+
+    monkeypatch.setattr(Index, "of", overtaken)
+    indexing.refresh_index(town)
+    catalog = Arrays.fetch(town).index.catalog
+    assert not catalog.showable[catalog.number("kids-1")]
+
+
+def test_changes_pass_to_and_from_a_replica_of_the_first_release(town, api):
+    """That one keeps no log, and knows of a change by the token `collection` alone."""
+
+    def collection():
+        with town.read() as connection:
+            return read_state(connection).collection
+
+    before = collection()
+    with town.write() as connection:
+        connection.execute(update(tables.titles).values(title="Renamed"))
+        bump_revision(connection, collection="from 1.0")
+    api.put("/titles/new", json={"title": "Renamed", "genres": ["Mystery"]}).raise_for_status()
+    assert collection() not in (before, "from 1.0")
+    assert set(shown(page(api), "title")) == {"Renamed"}
+
+
+def test_loans_of_titles_that_are_not_indexed_yet_make_no_child_an_adult():
+    unlabelled = [t._replace(audience=None) if t.audience == "adult" else t for t in town_titles()]
+    catalog = Catalog.index([*keyed(unlabelled), KeyedTitle(300, "last", Title("last", "Last"))])
+    assert young_audience(catalog, np.array([200, 201, 250, 251, 252])) == "child"
+
+
 @dataclass(frozen=True)
 class Older:
     FORMAT: ClassVar[int] = 1
@@ -201,6 +241,9 @@ def test_an_index_of_another_format_is_built_again(town, start_api, monkeypatch)
     indexing.refresh_index(town)
     monkeypatch.setattr(Catalog, "FORMAT", 2)
     assert shown(page(start_api()))
+    monkeypatch.setattr(Catalog, "FORMAT", 1)
+    with town.read() as connection:
+        assert not IndexState.read(connection).is_due
 
 
 @on_sqlite
@@ -212,3 +255,12 @@ def test_an_unknown_signal_is_an_error(town):
     publish(town, Published("m", "blend", now(), {}), model, [], before=before, live=True)
     with pytest.raises(SettingsError, match="moon_phase"):
         Arrays.fetch(town)
+
+
+def test_an_import_that_only_drops_a_duplicate_copy_is_announced(desk):
+    desk.stock(3)
+    lost = "copy_id,barcode,title_id,status\nc1,B,t1,lost\n"
+    desk.load("copies", lost)
+    for title in ("t2", "t1"):
+        desk.load("copies", f"copy_id,title_id,status\nB,{title},available\n")
+    assert desk.load("copies", lost).changes.total() == 1

@@ -90,7 +90,9 @@ def row_inputs(context: ServingContext, request: PageRequest, ranking: Ranking) 
 
 def _reader(context: ServingContext, request: PageRequest) -> tuple[FillInputs, Eligibility]:
     preset, loans = request.preset, known(request.patron.loans, len(context.index.catalog))
-    fill = FillInputs.of(context.index, preset, request.today, loans[loans > 0])
+    fill = FillInputs.of(
+        context.index, preset, request.today, loans[context.index.catalog.work[loans] > 0]
+    )
     rules = context.rules
     return fill, rules.eligibility(
         fill.popularity, request.patron, request.filters, guarded=preset.guarded

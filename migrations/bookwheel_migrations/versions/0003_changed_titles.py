@@ -1,4 +1,4 @@
-"""The titles that have changed since the catalog was indexed, and a token for the loans."""
+"""The titles that have changed since the catalog was indexed, and the tokens that go with them."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -13,5 +13,5 @@ def upgrade() -> None:
         sa.Column("change", sa.Text(), primary_key=True),
         sa.Column("title", sa.Integer(), primary_key=True, autoincrement=False),
     )
-    for name in ("changes", "loans"):
+    for name in ("logged", "base", "loans"):
         op.add_column("state", sa.Column(name, sa.Text(), nullable=False, server_default=""))

@@ -8,19 +8,25 @@ from bookwheel.engine.arrays.compiled import Int, Int32s, Int64s, as_int32s, com
 
 def invert(lists: Ragged, rows: Array, size: int) -> Ragged:
     """For each value below `size`, those of `rows` that have it, in the order given."""
-    return Ragged(*_invert(lists.offsets, lists.values, as_int32s(rows), size))
+    starts, stops = lists.offsets.take(rows), lists.offsets[1:].take(rows)
+    return Ragged(*_invert(starts, stops, lists.values, as_int32s(rows), size))
 
 
 @compiled
-def _invert(offsets: Int64s, values: Int32s, rows: Int32s, size: Int) -> tuple[Array, Array]:
-    ends = np.zeros(size + 2, np.int64)
-    for row in np.sort(rows):  # in the order of memory, which is several times quicker
-        for position in range(offsets[row], offsets[row + 1]):
-            ends[values[position] + 2] += 1
-    ends = np.cumsum(ends)
-    owners = np.empty(ends[-1], np.int32)
-    for row in rows:
-        for position in range(offsets[row], offsets[row + 1]):
-            owners[ends[values[position] + 1]] = row
-            ends[values[position] + 1] += 1
-    return ends[:-1], owners
+def _invert(
+    starts: Int64s, stops: Int64s, values: Int32s, rows: Int32s, size: Int
+) -> tuple[Array, Array]:
+    """A counting sort. Each loop jumps about in just one array, which halves the time."""
+    flat, owners = np.empty((2, (stops - starts).sum()), np.int32)
+    done = 0
+    for index, row in enumerate(rows):
+        for position in range(starts[index], stops[index]):
+            flat[done], owners[done], done = values[position], row, done + 1
+    ends = np.zeros(size + 2, np.int32)
+    for value in flat:
+        ends[value + 2] += 1
+    ends, inverted = np.cumsum(ends).astype(np.int32), np.empty_like(flat)
+    for position, value in enumerate(flat):
+        inverted[ends[value + 1]] = owners[position]
+        ends[value + 1] += 1
+    return ends[:-1].astype(np.int64), inverted

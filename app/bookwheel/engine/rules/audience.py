@@ -23,7 +23,7 @@ def young_audience(catalog: Catalog, loans: Array) -> Audience | None:
 def titles_read(catalog: Catalog, loans: Array) -> Array:
     """The titles of some loans, each once, as far as the catalog has them."""
     read = distinct(known(loans, len(catalog)))
-    return read[read > 0]
+    return read[catalog.work[read] > 0]
 
 
 def audiences_for(catalog: Catalog, read: Array, stated: Audience | None) -> Array:

@@ -175,7 +175,7 @@ class CatalogImport:
         known.update(merged)
         copies.delete_copies(connection, renamed.values())
         changed = copies.save_copies(database, connection, merged.values(), self._numbers)
-        self._report.changes["copies added or changed"] += changed
+        self._report.changes["copies added or changed"] += max(changed, len(renamed))
 
 
 def _filled(record: Record, before: Record, names: list[str]) -> Record:

@@ -21,11 +21,16 @@ from bookwheel.times import DAY, now
 
 
 class Artifact(BaseModel):
-    """Stored arrays: their id, what they were made from, and when."""
+    """Stored arrays: their id, what they were made from, how and when."""
 
     id: str = ""
     source: str = ""
+    format: int = 0
     at: int = 0
+
+    def is_of(self, source: str, format_: int) -> bool:
+        """Whether it is up to date. A later format counts, or two releases would take turns."""
+        return self.source == source and self.format >= format_
 
 
 class Built(BaseModel):
@@ -45,10 +50,10 @@ class IndexState(NamedTuple):
 
     @classmethod
     def read(cls, connection: Connection) -> Self:
-        """The state now. A source includes the format, so that a new one is built by itself."""
+        """The state now. A change that was not logged, as by 1.0, asks for a new base."""
         state, built = read_state(connection), read_document(connection, "index", Built)
-        sources = f"{Catalog.FORMAT} {state.collection}", f"{LoanFigures.FORMAT} {state.loans}"
-        return cls(built, *sources, state.changes)
+        base = state.base if state.collection == state.logged else state.collection
+        return cls(built, base, state.loans, state.collection)
 
     @property
     def version(self) -> str:
@@ -58,12 +63,14 @@ class IndexState(NamedTuple):
     @property
     def has_all_titles(self) -> bool:
         """Whether the base and the logged changes give the catalog as it is."""
-        return self.built.catalog.source == self.catalog_source
+        return self.built.catalog.is_of(self.catalog_source, Catalog.FORMAT)
 
     @property
     def is_current(self) -> bool:
         """Whether every import is in it."""
-        return self.has_all_titles and self.built.figures.source == self.figures_source
+        return self.has_all_titles and self.built.figures.is_of(
+            self.figures_source, LoanFigures.FORMAT
+        )
 
     @property
     def is_due(self) -> bool:

@@ -12,7 +12,7 @@ from sqlalchemy import Connection
 
 from bookwheel.engine.arrays import Array
 from bookwheel.engine.index.catalog import Catalog
-from bookwheel.engine.index.figures import Loans
+from bookwheel.engine.index.figures import LoanFigures, Loans
 from bookwheel.engine.index.popularity import Index
 from bookwheel.errors import UnavailableError
 from bookwheel.gc_tuning import in_bulk
@@ -113,6 +113,9 @@ def _refresh(database: Database) -> tuple[Index, Loans]:
         loans = read_loans(database, connection)
     index = Index.of(catalog, loans, database.policy.zone)
     with database.write() as connection:
+        database.lock(connection, "document index")
+        if IndexState.read(connection).built != state.built:  # we lost the lock, and are late
+            return index, loans
         if rebuild:
             base = _save(connection, catalog, state.catalog_source)
             drop_changes(connection, changes)
@@ -122,7 +125,7 @@ def _refresh(database: Database) -> tuple[Index, Loans]:
     return index, loans
 
 
-def _save(connection: Connection, arrays: object, source: str) -> Artifact:
-    artifact = Artifact(id=new_token(), source=source, at=now())
+def _save(connection: Connection, arrays: Catalog | LoanFigures, source: str) -> Artifact:
+    artifact = Artifact(id=new_token(), source=source, format=arrays.FORMAT, at=now())
     save_artifact(connection, artifact.id, arrays)
     return artifact

@@ -15,7 +15,7 @@ from typing import Any, TypeVar, cast, get_type_hints
 import numpy as np
 import orjson
 from filelock import FileLock
-from sqlalchemy import Connection, delete, insert, select
+from sqlalchemy import Connection, delete, insert, select, union
 
 from bookwheel.engine.arrays import Array
 from bookwheel.engine.index.catalog import Catalog
@@ -23,7 +23,8 @@ from bookwheel.engine.index.figures import LoanFigures
 from bookwheel.engine.ranking.model import Model
 from bookwheel.errors import SettingsError
 from bookwheel.store.db.database import Database
-from bookwheel.store.db.tables import arrays, models
+from bookwheel.store.db.tables import arrays, models, state
+from bookwheel.times import DAY, now
 
 T = TypeVar("T", bound=Catalog | LoanFigures | Model)
 
@@ -53,8 +54,11 @@ def delete_artifacts(connection: Connection, bundles: Iterable[str]) -> None:
 
 
 def delete_unused_artifacts(connection: Connection, keep: list[str]) -> None:
-    """Delete all but these and the models."""
-    unused = arrays.c.bundle.not_in(keep) & arrays.c.bundle.not_in(select(models.c.id))
+    """Delete all but these, the models, and the arrays of a 1.0 that may still be serving."""
+    others = union(
+        select(models.c.id), select(state.c.indexed).where(state.c.indexed_at > now() - 2 * DAY)
+    )
+    unused = arrays.c.bundle.not_in(keep) & arrays.c.bundle.not_in(others)
     connection.execute(delete(arrays).where(unused))
 
 

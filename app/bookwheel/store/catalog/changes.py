@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
-from sqlalchemy import Connection, delete, func, insert, select
+from sqlalchemy import Connection, case, delete, func, insert, select
 
 from bookwheel.store.db.database import batches
 from bookwheel.store.db.state import bump_revision, new_token
-from bookwheel.store.db.tables import changed_titles
+from bookwheel.store.db.tables import changed_titles, state
 from bookwheel.times import now
 
 MOST_ADDITIONS = 5_000
@@ -31,8 +31,15 @@ def announce_titles(connection: Connection) -> None:
     """Have workers take up the changes that were noted. Call it last, like `bump_revision`."""
     overflow = delete(changed_titles).where(changed_titles.c.title == _TOO_MANY)
     rebuild = connection.execute(overflow).rowcount or _count(connection) > MOST_ADDITIONS
-    tokens = {name: new_token() for name in ("changes", "collection")[: 2 if rebuild else 1]}
-    bump_revision(connection, imported_at=now(), **tokens)
+    base = case((state.c.collection == state.c.logged, state.c.base), else_=state.c.collection)
+    token = new_token()
+    bump_revision(
+        connection,
+        imported_at=now(),
+        collection=token,
+        logged=token,
+        base=token if rebuild else base,
+    )
 
 
 def read_changes(connection: Connection) -> list[tuple[str, int]]:

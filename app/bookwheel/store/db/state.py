@@ -14,7 +14,8 @@ class State(NamedTuple):
 
     revision: str
     collection: str
-    changes: str
+    logged: str
+    base: str
     loans: str
     imported_at: int | None
 

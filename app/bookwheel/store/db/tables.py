@@ -33,11 +33,12 @@ state = Table(
     metadata,
     _key("secret_check", LargeBinary),
     _required("revision", Text),  # changes with anything that a worker holds in memory
-    _required("collection", Text),  # changes when all titles must be indexed again
-    Column("indexed", Text),  # this and the next are read only by a 1.0 that is still running
+    _required("collection", Text),  # changes with any title or copy
+    Column("indexed", Text),  # the arrays of 1.0, which keeps serving during an upgrade
     Column("indexed_at", BigInteger),
     Column("imported_at", BigInteger),
-    _required("changes", Text, server_default=""),  # changes with any title or copy
+    _required("logged", Text, server_default=""),  # the last `collection` that came with a log
+    _required("base", Text, server_default=""),  # changes when all titles must be indexed again
     _required("loans", Text, server_default=""),  # changes when the loans must be counted again
 )
 
