@@ -49,14 +49,14 @@ def test_a_reload_that_began_before_a_withdrawal_does_not_count(town, api, monke
 @on_sqlite
 @pytest.mark.parametrize("fails", [True, False], ids=["failing", "slow"])
 def test_withdrawals_and_revocations_wait_for_no_download(town, api, monkeypatch, fails):
-    gone, download, mended = shown(page(api))[0], storage._download, Event()
+    gone, download, mended = shown(page(api))[0], storage._parts, Event()
 
     def hindered(*arguments):
         if not mended.wait(0 if fails else 30):
             raise OSError(28, "No space left on device")
-        download(*arguments)
+        return download(*arguments)
 
-    monkeypatch.setattr(storage, "_download", hindered)
+    monkeypatch.setattr(storage, "_parts", hindered)
     [published] = train_and_publish(town, "popular", silent)
     records.withdraw_title(town, gone)
     assert gone not in shown(page(api))

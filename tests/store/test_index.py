@@ -12,7 +12,7 @@ from sqlalchemy import func, select, update
 from bookwheel.engine.arrays import Array
 from bookwheel.engine.index.additions import affected_titles, with_additions
 from bookwheel.engine.index.catalog import Catalog
-from bookwheel.engine.index.popularity import Index
+from bookwheel.engine.index.popularity import Index, Popularity
 from bookwheel.engine.presets import PRESETS
 from bookwheel.engine.ranking.model import Model
 from bookwheel.engine.rules.audience import young_audience
@@ -22,7 +22,7 @@ from bookwheel.records import Copy, Holding, KeyedTitle, Title
 from bookwheel.service import records
 from bookwheel.service.worker.snapshot import Arrays
 from bookwheel.store.artifacts import indexing
-from bookwheel.store.artifacts.index import IndexState, load_index
+from bookwheel.store.artifacts.index import IndexState
 from bookwheel.store.artifacts.publishing import publish
 from bookwheel.store.artifacts.registry import Published, Serving
 from bookwheel.store.artifacts.storage import load_artifact, save_artifact
@@ -109,6 +109,16 @@ def test_a_put_is_served_without_storing_any_arrays(town, api):
     assert (built(town), stored_bytes(town)) == (before, size)
 
 
+@on_sqlite
+def test_workers_on_one_machine_make_the_additions_once(town, monkeypatch):
+    indexing.refresh_index(town)
+    stock(town, [Title("new", "New")])
+    first = Arrays.fetch(town).index
+    monkeypatch.setattr(Catalog, "completing", None)
+    monkeypatch.setattr(Popularity, "of", None)
+    assert Arrays.fetch(town).index.catalog.record(241) == first.catalog.record(241)
+
+
 def test_loans_never_reindex_titles(town, api, monkeypatch):
     before = page(api)
     base = built(town).catalog
@@ -137,8 +147,8 @@ def test_a_copy_that_moves_changes_both_its_titles(town):
         with town.write() as connection:
             copy = Copy("c1", None, title_id, "East", True, None, None, None)
             copies.save_copies(town, connection, [copy], titles.all_title_numbers(connection))
-        with town.read() as connection:
-            catalog = load_index(town, connection, built(town)).catalog
+            changes.announce_titles(connection)
+        catalog = Arrays.fetch(town).index.catalog
         return [catalog.record(n)["id"] for n in catalog.held[catalog.branches.find(b"east")]]
 
     indexing.refresh_index(town)

@@ -37,10 +37,6 @@ class Ragged:
     def __getitem__(self, row: int) -> Array:
         return self.values[self.offsets[row] : self.offsets[row + 1]]
 
-    def where(self, keep: Array) -> Self:
-        """The same rows, with just the values that a mask selects."""
-        return type(self)(offsets_of(keep)[self.offsets], self.values[keep])
-
     def sizes(self, rows: Array) -> Array:
         """The lengths of some rows."""
         sizes: Array = self.offsets[1:].take(rows) - self.offsets.take(rows)
@@ -86,13 +82,9 @@ class Texts:
     def __iter__(self) -> Iterator[bytes]:
         return map(self.__getitem__, range(len(self)))
 
-    def place(self, text: bytes) -> int:
-        """Where `text` stands or would stand, if the list is sorted."""
-        return bisect_left(self, text)
-
     def find(self, text: bytes) -> int | None:
         """Where `text` stands, if the list is sorted and has it."""
-        index = self.place(text)
+        index = bisect_left(self, text)
         return index if index < len(self) and self[index] == text else None
 
 

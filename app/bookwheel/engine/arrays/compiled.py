@@ -13,6 +13,7 @@ from bookwheel.engine.arrays import Array
 F = TypeVar("F", bound=Callable[..., Any])
 
 Bools = Annotated[Array, types.Array(types.boolean, 1, "C", readonly=True)]
+Bytes = Annotated[Array, types.Array(types.uint8, 1, "C", readonly=True)]
 Int8s = Annotated[Array, types.Array(types.int8, 1, "C", readonly=True)]
 Int32s = Annotated[Array, types.Array(types.int32, 1, "C", readonly=True)]
 Int64s = Annotated[Array, types.Array(types.int64, 1, "C", readonly=True)]

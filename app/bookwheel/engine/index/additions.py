@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from bookwheel.engine.arrays import Array, Ragged, Texts, distinct
+from bookwheel.engine.arrays.compiled import Bytes, Int64s, compiled
 from bookwheel.engine.index.catalog import Catalog
 from bookwheel.engine.index.columns import Columns, hashes
 from bookwheel.records import Holding, KeyedTitle
@@ -47,14 +48,13 @@ def with_additions(
     for name in old.keys() - merged.keys():
         replacing = _replacing_lists if isinstance(old[name], Ragged) else _replacing
         merged[name] = replacing(old[name], numbers, new[name], size)
-    records = {each.number: added.records[row] for row, each in enumerate(keyed)}
-    return Catalog.completing(Columns(**merged), records)
+    catalog = Catalog.completing(Columns(**merged))
+    return replace(catalog, added_titles=numbers, added_records=added.records)
 
 
 def _union(old: Texts, new: Texts) -> tuple[Texts, Array, Array]:
     """Two sorted lists as one, and where each text of either stands in it."""
-    places = np.array([old.place(text) for text in new], np.int64)
-    fresh = np.array([old.find(text) is None for text in new], bool)
+    places, fresh = _places(old.offsets, old.buffer, new.offsets, new.buffer)
     sizes, before = np.diff(new.offsets), places[fresh]
     starts, letters = old.offsets[before].repeat(sizes[fresh]), new.buffer[fresh.repeat(sizes)]
     union = Ragged.of_sizes(
@@ -63,6 +63,25 @@ def _union(old: Texts, new: Texts) -> tuple[Texts, Array, Array]:
     )
     moved = np.arange(len(old)) + before.searchsorted(np.arange(len(old)), "right")
     return Texts(union.offsets, union.values), moved, places + fresh.cumsum() - fresh
+
+
+@compiled
+def _places(offsets: Int64s, old: Bytes, bounds: Int64s, new: Bytes) -> tuple[Array, Array]:
+    """By bisection, where each new text belongs among the old, and whether they lack it."""
+    places, fresh = np.zeros(len(bounds) - 1, np.int64), np.ones(len(bounds) - 1, np.bool_)
+    for index in range(len(places)):
+        text, end = new[bounds[index] : bounds[index + 1]], len(offsets) - 1
+        while places[index] < end:
+            middle = (places[index] + end) // 2
+            other, same = old[offsets[middle] : offsets[middle + 1]], 0
+            while same < min(len(text), len(other)) and text[same] == other[same]:
+                same += 1
+            fresh[index] &= not same == len(text) == len(other)
+            if same < len(text) and (same == len(other) or other[same] < text[same]):
+                places[index] = middle + 1
+            else:
+                end = middle
+    return places, fresh
 
 
 def _recoded(column: Array | Ragged, codes: Array) -> Array | Ragged:

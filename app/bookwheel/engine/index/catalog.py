@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import orjson
 
-from bookwheel.engine.arrays import Array, Ragged, distinct, known, stable_order
+from bookwheel.engine.arrays import NOTHING, Array, Ragged, Texts, distinct, known, stable_order
 from bookwheel.engine.arrays.inverting import invert
 from bookwheel.engine.index.bylines import byline
 from bookwheel.engine.index.columns import (
@@ -20,6 +20,7 @@ from bookwheel.engine.index.columns import (
     hashes,
     term_key,
 )
+from bookwheel.engine.index.terms import TermSummary
 from bookwheel.records import Holding, KeyedTitle, Title
 
 _NO_TITLE = Title(id="", title="", hidden=True)
@@ -60,7 +61,8 @@ class Catalog(Columns):
     main_language: int
     labels_adults: bool
     """Whether adult books are marked as such, rather than left without an audience."""
-    newer_records: dict[int, bytes] = field(default_factory=dict)
+    added_titles: Array = field(default_factory=lambda: NOTHING)
+    added_records: Texts = field(default_factory=lambda: Texts.of(()))
     """Those of an addition, which spare it a copy of all the `records`."""
 
     @classmethod
@@ -72,10 +74,10 @@ class Catalog(Columns):
         return cls.completing(Columns.of(every, holdings))
 
     @classmethod
-    def completing(cls, columns: Columns, newer_records: dict[int, bytes] | None = None) -> Self:
+    def completing(cls, columns: Columns) -> Self:
         """Work out the rest from the columns, in a few passes over whole arrays."""
         terms, work, keys = columns.terms, columns.work, columns.term_keys
-        everyone, owner = np.arange(len(work), dtype=np.int32), terms.owners()
+        everyone = np.arange(len(work), dtype=np.int32)
         offered = distinct(work[columns.showable])
         newest = offered[stable_order((columns.shuffle[offered] - 2**31).view(np.int32))]
         newest = newest[stable_order(-columns.added[newest])]
@@ -83,19 +85,6 @@ class Catalog(Columns):
         rarity = np.log((len(offered) + 2) / (np.diff(newest_with.offsets) + 1), dtype=np.float32)
 
         term_kind = (keys.buffer[keys.offsets[:-1]] - ord("0")).astype(np.int8)
-        kinds = term_kind[terms.values]
-        by_kind = np.bincount(
-            owner * len(Kind) + kinds, rarity[terms.values], len(work) * len(Kind)
-        )
-        author = np.zeros(len(work), np.int32)
-        author[owner[kinds == Kind.AUTHOR]] = terms.values[kinds == Kind.AUTHOR] + 1
-
-        named = kinds <= Kind.AUTHOR
-        title, term, spelling = owner[named], terms.values[named], columns.spellings.values[named]
-        first_with, usual = np.zeros((2, len(keys)), np.int32)
-        first_with[term[::-1]], usual[term[::-1]] = title[::-1], spelling[::-1]
-        respelled = np.zeros(len(work), bool)
-        respelled[title[spelling != usual[term]]] = True
 
         orders = distinct(columns.series_hash)
         series = orders.searchsorted(columns.series_hash).astype(np.int32)
@@ -110,19 +99,13 @@ class Catalog(Columns):
             newest=newest,
             newest_with=newest_with,
             term_kind=term_kind,
-            first_with=first_with,
-            respelled=respelled,
             rarity=rarity,
-            rarity_by_kind=(1 + by_kind).astype(np.float32).reshape(-1, len(Kind)),
-            genres=terms.where(kinds == Kind.GENRE),
-            subjects=terms.where(kinds == Kind.SUBJECT),
-            author=author,
+            **TermSummary.of(columns, term_kind, rarity)._asdict(),
             series=series,
             volumes=Ragged.group(series[in_series], in_series, len(orders)),
             held=invert(columns.held_at, everyone, len(columns.branches)),
             main_language=int(np.bincount(spoken, minlength=1).argmax()),
             labels_adults=bool(audiences[ADULT] > audiences[UNKNOWN]),
-            newer_records=newer_records or {},
         )
 
     def __len__(self) -> int:
@@ -172,6 +155,11 @@ class Catalog(Columns):
             return term if term is not None and first_with[term] else None
 
         return lru_cache(20_000)(find)
+
+    @cached_property
+    def newer_records(self) -> dict[int, bytes]:
+        """The `added_records`, by title."""
+        return dict(zip(self.added_titles.tolist(), self.added_records, strict=True))
 
     def _as_stored(self, title: int) -> dict[str, Any]:
         record: dict[str, Any] = orjson.loads(self.newer_records.get(title) or self.records[title])

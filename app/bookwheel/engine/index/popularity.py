@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import UTC, tzinfo
 from functools import cached_property
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -14,45 +14,69 @@ from bookwheel.engine.index.columns import NEVER
 from bookwheel.engine.index.figures import LATEST_LOANS, MIN_PATRONS, LoanFigures, Loans
 
 
+@dataclass(frozen=True)
 class Popularity:
-    """The loan figures, as far as `patrons` different ones stand behind each, and their orders."""
+    """The loan figures as far as enough patrons stand behind each, and the orders they give."""
 
-    def __init__(self, catalog: Catalog, figures: LoanFigures, patrons: int) -> None:
-        def padded(values: Array, blank: int = 0) -> Array:
-            return np.pad(values, (0, len(catalog) - len(values)), constant_values=blank)
+    FORMAT: ClassVar[int] = 1
 
+    readers: Array
+    lately: Array
+    edition_readers: Array
+    last_loan: Array
+    newest_day: int
+    """The day of the library's last dated loan, from which recency counts."""
+    latest: Array
+    popular: Array
+    """All works that can be shown, the most read first."""
+    trending: Array
+    """The works that were read lately, the most read first."""
+    popular_with: Ragged
+    """For each term its works, the most read first."""
+    varied_with: Ragged
+    """The same, with just the most read work of each set of `traits`."""
+
+    @classmethod
+    def of(cls, catalog: Catalog, figures: LoanFigures, *, public: bool = True) -> Self:
+        """For the public, or else exact. Titles that are newer than the figures have no loans."""
+        newer, least = (0, len(catalog) - len(figures.work)), MIN_PATRONS if public else 1
         counts = (figures.readers, figures.lately, figures.edition_readers)
-        readers, lately, self.edition_readers = (padded(c * (c >= patrons)) for c in counts)
-        self.readers, self.lately = readers, lately
-        days = figures.last_loan if patrons == 1 else figures.last_loan_in_public
-        self.last_loan = padded(days, NEVER)
-        self.newest_day = int(days.max(initial=NEVER, where=days < -NEVER))
-        """The day of the library's last dated loan, from which recency counts."""
-
-        self.popular = catalog.newest[stable_order(-(readers + lately)[catalog.newest])]
-        """All works that can be shown, the most read first."""
-        trending = self.popular[lately[self.popular] > 0]
-        self.trending = trending[stable_order(-lately[trending])]
-        """The works that were read lately, the most read first."""
-        self.latest = figures.latest if patrons == 1 else self.trending[:LATEST_LOANS]
-        varied = self.popular[first_of_each(catalog.traits[self.popular])]
-        self.popular_with: Ragged = invert(catalog.terms, self.popular, len(catalog.term_keys))
-        """For each term its works, the most read first."""
-        self.varied_with: Ragged = invert(catalog.terms, varied, len(catalog.term_keys))
-        """The same, with just the most read work of each set of `traits`."""
+        readers, lately, edition_readers = (
+            np.pad(each * (each >= least), newer) for each in counts
+        )
+        days = figures.last_loan_in_public if public else figures.last_loan
+        popular = catalog.newest[stable_order(-(readers + lately)[catalog.newest])]
+        trending = popular[lately[popular] > 0]
+        trending = trending[stable_order(-lately[trending])]
+        varied = popular[first_of_each(catalog.traits[popular])]
+        return cls(
+            readers=readers,
+            lately=lately,
+            edition_readers=edition_readers,
+            last_loan=np.pad(days, newer, constant_values=NEVER),
+            newest_day=int(days.max(initial=NEVER, where=days < -NEVER)),
+            latest=trending[:LATEST_LOANS] if public else figures.latest,
+            popular=popular,
+            trending=trending,
+            popular_with=invert(catalog.terms, popular, len(catalog.term_keys)),
+            varied_with=invert(catalog.terms, varied, len(catalog.term_keys)),
+        )
 
 
 @dataclass(frozen=True)
 class Index:
-    """A catalog with its loan figures, which may be older than its newest titles."""
+    """A catalog with its loan figures."""
 
     catalog: Catalog
     figures: LoanFigures
+    public: Popularity
+    """What anyone may learn from a page."""
 
     @classmethod
     def of(cls, catalog: Catalog, loans: Loans, zone: tzinfo = UTC) -> Self:
         """The index of a catalog and all its loans."""
-        return cls(catalog, LoanFigures.count(catalog, loans, zone))
+        figures = LoanFigures.count(catalog, loans, zone)
+        return cls(catalog, figures, Popularity.of(catalog, figures))
 
     @cached_property
     def fits(self) -> bool:
@@ -61,14 +85,9 @@ class Index:
         return np.array_equal(self.figures.work[borrowed], self.catalog.work[borrowed])
 
     @cached_property
-    def public(self) -> Popularity:
-        """What anyone may learn from a page."""
-        return Popularity(self.catalog, self.figures, MIN_PATRONS)
-
-    @cached_property
     def exact(self) -> Popularity:
         """For evaluation, and for a preset that is not guarded."""
-        return Popularity(self.catalog, self.figures, 1)
+        return Popularity.of(self.catalog, self.figures, public=False)
 
     def popularity(self, *, guarded: bool) -> Popularity:
         """The one that a preset may use."""

@@ -49,15 +49,14 @@ class Arrays:
         """The current ones. The index must have been built at least once."""
         with database.read() as connection:
             state = IndexState.read(connection)
-            index = load_index(database, connection, state.built)
+            index = load_index(database, connection, state)
             models = {
                 slot: (entry, load_artifact(database, connection, entry.id, Model))
                 for slot, entry in read_registry(connection).items()
             }
         for _, model in models.values():
             weight_vector(model.weights)  # an unknown signal fails here, and not on each page
-        index.popularity(guarded=database.settings.page_preset().guarded)
-        _ = index.public  # so that no request waits for these
+        index.popularity(guarded=database.settings.page_preset().guarded)  # nor do requests wait
         return cls(state.version, index, models)
 
 

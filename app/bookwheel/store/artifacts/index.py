@@ -1,16 +1,18 @@
 """The stored index: a base catalog, the changes to it, and the loan figures."""
 
+from dataclasses import replace
 from typing import NamedTuple, Self
 
 from pydantic import BaseModel
 from sqlalchemy import Connection
 
+from bookwheel.engine.arrays import Texts
 from bookwheel.engine.index.additions import affected_titles, with_additions
 from bookwheel.engine.index.catalog import Catalog
 from bookwheel.engine.index.figures import LoanFigures
-from bookwheel.engine.index.popularity import Index
+from bookwheel.engine.index.popularity import Index, Popularity
 from bookwheel.store.artifacts.registry import read_registry
-from bookwheel.store.artifacts.storage import drop_local_copies, load_artifact
+from bookwheel.store.artifacts.storage import drop_local_copies, load_artifact, share_locally
 from bookwheel.store.catalog.changes import read_changes
 from bookwheel.store.catalog.copies import read_holdings
 from bookwheel.store.catalog.titles import read_titles
@@ -58,7 +60,7 @@ class IndexState(NamedTuple):
     @property
     def version(self) -> str:
         """Equal as long as `load_index` gives the same."""
-        return f"{self.built.catalog.id} {self.changes} {self.built.figures.id}"
+        return f"{self.built.catalog.id}-{self.changes}-{self.built.figures.id}-{Popularity.FORMAT}"
 
     @property
     def has_all_titles(self) -> bool:
@@ -78,20 +80,21 @@ class IndexState(NamedTuple):
         return not self.is_current or self.built.figures.at < now() - DAY
 
 
-def load_index(database: Database, connection: Connection, built: Built) -> Index:
-    """The index as stored. It must have been built at least once."""
-    figures = load_artifact(database, connection, built.figures.id, LoanFigures)
-    return Index(load_catalog(database, connection, built), figures)
-
-
-def load_catalog(database: Database, connection: Connection, built: Built) -> Catalog:
-    """The base with its additions."""
+def load_index(database: Database, connection: Connection, state: IndexState) -> Index:
+    """The index as it is now. It must have been built at least once."""
+    ids = [state.built.catalog.id, state.built.figures.id]
+    added_to, ranked = (f"{state.version}-{part}" for part in ("catalog", "popularity"))
     models = (entry.id for entry in read_registry(connection).values())
-    drop_local_copies(database, keep=[built.catalog.id, built.figures.id, *models])
-    base = load_artifact(database, connection, built.catalog.id, Catalog)
-    if not (changed := {title for _, title in read_changes(connection)}):
-        return base
-    affected = affected_titles(base, list(read_titles(connection, changed)))
-    return with_additions(
-        base, read_titles(connection, affected), read_holdings(connection, affected)
-    )
+    drop_local_copies(database, keep=[*ids, added_to, ranked, *models])
+    catalog = base = load_artifact(database, connection, ids[0], Catalog)
+    figures = load_artifact(database, connection, ids[1], LoanFigures)
+
+    def add() -> Catalog:
+        affected = affected_titles(base, list(read_titles(connection, changed)))
+        keyed, holdings = read_titles(connection, affected), read_holdings(connection, affected)
+        return replace(with_additions(base, keyed, holdings), records=Texts.of(()))
+
+    if changed := {title for _, title in read_changes(connection)}:
+        catalog = replace(share_locally(database, added_to, Catalog, add), records=base.records)
+    public = share_locally(database, ranked, Popularity, lambda: Popularity.of(catalog, figures))
+    return Index(catalog, figures, public)

@@ -17,7 +17,7 @@ from bookwheel.engine.index.popularity import Index
 from bookwheel.errors import UnavailableError
 from bookwheel.gc_tuning import in_bulk
 from bookwheel.settings import Settings
-from bookwheel.store.artifacts.index import Artifact, Built, IndexState, load_catalog, load_index
+from bookwheel.store.artifacts.index import Artifact, Built, IndexState, load_index
 from bookwheel.store.artifacts.storage import delete_unused_artifacts, save_artifact
 from bookwheel.store.catalog.changes import drop_changes, read_changes
 from bookwheel.store.catalog.copies import read_holdings
@@ -75,7 +75,7 @@ def refresh_if_due(database: Database) -> None:
                 IndexState.read(connection),
                 last_title_number(connection) < QUICK_TO_INDEX,
             )
-            due = state.is_due or (small and not load_index(database, connection, state.built).fits)
+            due = state.is_due or (small and not load_index(database, connection, state).fits)
         if due and small:
             _refresh(database)
         elif due:
@@ -108,7 +108,7 @@ def _refresh(database: Database) -> tuple[Index, Loans]:
         base = state.built.catalog
         rebuild = not state.has_all_titles or (changes and base.at < now() - DAY)
         catalog = (
-            read_catalog(connection) if rebuild else load_catalog(database, connection, state.built)
+            read_catalog(connection) if rebuild else load_index(database, connection, state).catalog
         )
         loans = read_loans(database, connection)
     index = Index.of(catalog, loans, database.policy.zone)

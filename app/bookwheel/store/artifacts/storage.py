@@ -6,7 +6,7 @@ change to what a field means needs a new `FORMAT`.
 
 import io
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from contextlib import closing, suppress
 from dataclasses import fields, is_dataclass
 from pathlib import Path
@@ -20,13 +20,15 @@ from sqlalchemy import Connection, delete, insert, select, union
 from bookwheel.engine.arrays import Array
 from bookwheel.engine.index.catalog import Catalog
 from bookwheel.engine.index.figures import LoanFigures
+from bookwheel.engine.index.popularity import Popularity
 from bookwheel.engine.ranking.model import Model
 from bookwheel.errors import SettingsError
 from bookwheel.store.db.database import Database
 from bookwheel.store.db.tables import arrays, models, state
 from bookwheel.times import DAY, now
 
-T = TypeVar("T", bound=Catalog | LoanFigures | Model)
+T = TypeVar("T", bound=Catalog | LoanFigures | Model | Popularity)
+_Files = Generator[tuple[str, bytes | memoryview], None, None]
 
 _PART_BYTES = 1 << 20
 _MANIFEST = "manifest.json"
@@ -34,18 +36,10 @@ _MANIFEST = "manifest.json"
 
 def save_artifact(connection: Connection, bundle: str, value: Any) -> None:
     """Store an artifact under an id."""
-
-    def save(name: str, data: bytes | memoryview) -> str:
+    for name, data in _with_manifest(value):
         for part, start in enumerate(range(0, len(data), _PART_BYTES)):
             piece = bytes(data[start : start + _PART_BYTES])
             connection.execute(insert(arrays).values((bundle, name, part, piece)))
-        return name
-
-    names = [save(*file) for file in _files(value, "")]
-    save(
-        _MANIFEST,
-        orjson.dumps({"kind": type(value).__name__, "format": value.FORMAT, "files": names}),
-    )
 
 
 def delete_artifacts(connection: Connection, bundles: Iterable[str]) -> None:
@@ -64,12 +58,12 @@ def delete_unused_artifacts(connection: Connection, keep: list[str]) -> None:
 
 def load_artifact(database: Database, connection: Connection, bundle: str, kind: type[T]) -> T:
     """The artifact with this id. Workers on one machine map the same files, and share memory."""
-    folder = _local(database) / bundle
-    with FileLock(_local(database).with_suffix(".lock")):
-        with suppress(FileNotFoundError, EOFError, ValueError):  # none yet, or cut short
-            return _open(kind, folder)
-        _download(database, connection, bundle, folder)
-        return _open(kind, folder)
+    return _mapped(_local(database) / bundle, kind, lambda: _parts(database, connection, bundle))
+
+
+def share_locally(database: Database, name: str, kind: type[T], make: Callable[[], T]) -> T:
+    """Arrays that follow from the artifacts: one worker of a machine makes them for all."""
+    return _mapped(_local(database) / name, kind, lambda: _with_manifest(make()))
 
 
 def drop_local_copies(database: Database, keep: Iterable[str]) -> None:
@@ -83,7 +77,27 @@ def _local(database: Database) -> Path:
     return database.settings.data_dir / "arrays"
 
 
-def _files(value: Any, prefix: str) -> Iterator[tuple[str, bytes | memoryview]]:
+def _mapped(folder: Path, kind: type[T], files: Callable[[], _Files]) -> T:
+    with FileLock(folder.parent.with_suffix(".lock")):
+        with suppress(FileNotFoundError, EOFError, ValueError):  # none yet, or cut short
+            return _open(kind, folder)
+        with closing(files()) as pieces:
+            _write(pieces, folder)
+        return _open(kind, folder)
+
+
+def _with_manifest(value: Any) -> _Files:
+    names = []
+    for name, data in _files(value, ""):
+        names.append(name)
+        yield name, data
+    yield (
+        _MANIFEST,
+        orjson.dumps({"kind": type(value).__name__, "format": value.FORMAT, "files": names}),
+    )
+
+
+def _files(value: Any, prefix: str) -> _Files:
     for field in fields(value):
         member, name = getattr(value, field.name), prefix + field.name
         if is_dataclass(member):
@@ -96,12 +110,12 @@ def _files(value: Any, prefix: str) -> Iterator[tuple[str, bytes | memoryview]]:
             yield f"{name}.json", orjson.dumps(member)
 
 
-def _download(database: Database, connection: Connection, bundle: str, folder: Path) -> None:
+def _write(pieces: _Files, folder: Path) -> None:
     partial = folder.with_suffix(".partial")
     for remains in (partial, folder):
         shutil.rmtree(remains, ignore_errors=True)
     partial.mkdir(mode=0o700, parents=True)
-    for name, data in _parts(database, connection, bundle):
+    for name, data in pieces:
         with (partial / name).open("ab") as file:
             file.write(data)
     if not (partial / _MANIFEST).exists():  # a model from 1.0
@@ -110,7 +124,7 @@ def _download(database: Database, connection: Connection, bundle: str, folder: P
     partial.rename(folder)
 
 
-def _parts(database: Database, connection: Connection, bundle: str) -> Iterator[tuple[str, bytes]]:
+def _parts(database: Database, connection: Connection, bundle: str) -> _Files:
     query = "SELECT name, data FROM arrays WHERE bundle = %s ORDER BY name, part"
     driver: Any = connection.connection.driver_connection
     with closing(driver.cursor()) as cursor:
