@@ -9,6 +9,7 @@ from bookwheel.settings import Settings
 from bookwheel.store.db.connect import open_database
 from bookwheel.store.db.tables import metadata
 from bookwheel_migrations import REVISIONS
+from tests.support.backends import on_postgres
 from tests.support.running import bookwheel, client, launch, serving
 
 
@@ -57,3 +58,11 @@ def test_options_in_a_postgres_url_reach_the_serving_connections(postgres_settin
     spaced = postgres_settings.model_dump() | {"database_url": f"{url}?options=-c%20timezone%3DUTC"}
     with serving(create_app(Settings(**spaced))) as address, client(address) as http:
         assert http.get("/readyz").status_code == 200
+
+
+@on_postgres
+def test_a_connection_that_is_in_use_at_closing_is_closed_afterwards(settings):
+    with open_database(settings) as database, database.read() as connection:
+        driver = connection.connection.driver_connection
+        database.close()
+    assert driver.closed

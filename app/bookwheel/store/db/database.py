@@ -71,7 +71,8 @@ class Database:
             event.listen(self.engine, "connect", _prepare_sqlite)
 
     def close(self) -> None:
-        """Close the pool."""
+        """Close the pool, and each connection that an abandoned job returns later."""
+        event.listen(self.engine.pool, "checkin", lambda _, record: record.invalidate())
         self.engine.dispose()
 
     @contextmanager
