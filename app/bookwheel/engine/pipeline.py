@@ -63,7 +63,7 @@ def plan_page(context: ServingContext, request: PageRequest) -> Plan:
 def rank_works(context: ServingContext, request: PageRequest) -> Ranking:
     """The trainer's top-N while that holds, and otherwise the candidates, scored now."""
     (loans, _, stored, changed), preset = request.patron, request.preset
-    personal = context.index.catalog.works_of(loans).any()
+    personal = request.patron.has_loans_in(context.index.catalog)
     profile = Profile(context.index, context.model if personal else _UNTRAINED, loans)
     score = partial(Memo(np.float32).lookup, compute=linear_scorer(profile))
     if personal and stored is not None and not (changed and preset.live_ranking):

@@ -66,7 +66,7 @@ class Recommendations:
     async def predictions(self, caller: Caller, choices: Choices, limit: int) -> bytes:
         async def make(caller: Caller) -> dict[str, Any]:
             context, request = await self._request(caller, choices)
-            personal = bool(context.index.catalog.works_of(request.patron.loans).any())
+            personal = request.patron.has_loans_in(context.index.catalog)
             picks = top_titles(context, request, limit)
             return {"personal": personal, "items": cards(context, self._settings, picks)}
 

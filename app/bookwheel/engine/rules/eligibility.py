@@ -42,6 +42,10 @@ class PatronHistory(NamedTuple):
     changed: bool = False
     """Whether the loans differ from those that the predictions came from."""
 
+    def has_loans_in(self, catalog: Catalog) -> bool:
+        """Whether the catalog knows any of the loans, so that a page can be personal."""
+        return bool(catalog.works_of(self.loans).any())
+
 
 class Eligibility:
     """The rules for one reader. Every title that is shown has come through `editions`."""

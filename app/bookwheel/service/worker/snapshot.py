@@ -21,7 +21,7 @@ from bookwheel.store.catalog.titles import hidden_titles
 from bookwheel.store.db.database import Database
 from bookwheel.store.db.documents import read_document
 from bookwheel.store.db.policy import read_policy
-from bookwheel.store.db.state import State, read_state
+from bookwheel.store.db.state import State
 from bookwheel.store.keys import Key, read_keys
 
 
@@ -86,12 +86,11 @@ def load_snapshot(database: Database, arrays: Arrays) -> Snapshot:
     """The snapshot now, quickly: a withdrawal or a revoked key never waits for new arrays."""
     settings = database.settings
     with database.read() as connection:
-        state, slots = read_state(connection), read_registry(connection)
+        index_state, slots = IndexState.read(connection), read_registry(connection)
         database.policy = read_policy(connection)
         keys = {key.hash: key for key in read_keys(connection)}
         experiments = read_experiments(connection)
         curation = read_document(connection, "curation", Curation)
-        index_state = IndexState.read(connection)
         fetched = arrays.version == index_state.version
         hidden = () if fetched and index_state.has_all_titles else hidden_titles(connection)
     rules = LibraryRules(arrays.index.catalog, curation, np.array(hidden, np.int32))
@@ -106,9 +105,9 @@ def load_snapshot(database: Database, arrays: Arrays) -> Snapshot:
     held = {slot: entry.id for slot, (entry, _) in sorted(arrays.models.items())}
     arms = experiments.running.arms if experiments.running else ()
     return Snapshot(
-        state=state,
+        state=index_state.tokens,
         index_state=index_state,
-        version=f"{state.revision} {arrays.version} {held}",
+        version=f"{index_state.tokens.revision} {arrays.version} {held}",
         complete=fetched and held == {s: e.id for s, e in slots.items()},
         keys=keys,
         usual=recommender(LIVE, experiments.adopted),

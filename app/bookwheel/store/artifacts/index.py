@@ -18,7 +18,7 @@ from bookwheel.store.catalog.copies import read_holdings
 from bookwheel.store.catalog.titles import read_titles
 from bookwheel.store.db.database import Database
 from bookwheel.store.db.documents import read_document
-from bookwheel.store.db.state import read_state
+from bookwheel.store.db.state import State, read_state
 from bookwheel.times import DAY, now
 
 
@@ -46,21 +46,24 @@ class IndexState(NamedTuple):
     """What is stored, beside what it would be made from now."""
 
     built: Built
-    catalog_source: str
-    figures_source: str
-    changes: str
+    tokens: State
 
     @classmethod
     def read(cls, connection: Connection) -> Self:
-        """The state now. A change that was not logged, as by 1.0, asks for a new base."""
-        state, built = read_state(connection), read_document(connection, "index", Built)
-        base = state.base if state.collection == state.logged else state.collection
-        return cls(built, base, state.loans, state.collection)
+        """The state now."""
+        return cls(read_document(connection, "index", Built), read_state(connection))
+
+    @property
+    def catalog_source(self) -> str:
+        """What a new base would be of. A change that was not logged, as by 1.0, asks for one."""
+        tokens = self.tokens
+        return tokens.base if tokens.collection == tokens.logged else tokens.collection
 
     @property
     def version(self) -> str:
         """Equal as long as `load_index` gives the same."""
-        return f"{self.built.catalog.id}-{self.changes}-{self.built.figures.id}-{Popularity.FORMAT}"
+        built, changes = self.built, self.tokens.collection
+        return f"{built.catalog.id}-{changes}-{built.figures.id}-{Popularity.FORMAT}"
 
     @property
     def has_all_titles(self) -> bool:
@@ -71,7 +74,7 @@ class IndexState(NamedTuple):
     def is_current(self) -> bool:
         """Whether every import is in it."""
         return self.has_all_titles and self.built.figures.is_of(
-            self.figures_source, LoanFigures.FORMAT
+            self.tokens.loans, LoanFigures.FORMAT
         )
 
     @property

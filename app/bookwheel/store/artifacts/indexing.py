@@ -119,7 +119,7 @@ def _refresh(database: Database) -> tuple[Index, Loans]:
         if rebuild:
             base = _save(connection, catalog, state.catalog_source)
             drop_changes(connection, changes)
-        built = Built(catalog=base, figures=_save(connection, index.figures, state.figures_source))
+        built = Built(catalog=base, figures=_save(connection, index.figures, state.tokens.loans))
         delete_unused_artifacts(connection, keep=[base.id, built.figures.id])
         change_document(database, connection, "index", Built, lambda _: built)
     return index, loans
