@@ -28,6 +28,8 @@ from bookwheel.store.patrons.rights import enforce_retention
 
 _POLL_SECONDS = 1.0
 _RETENTION_SECONDS = 3_600
+_BURST_SECONDS = 0.25
+"""Changes come in bursts, and one that just misses a large catalog's update waits for two."""
 
 log = structlog.get_logger()
 
@@ -108,6 +110,8 @@ class Runtime:
         await self._fetch.ensure(lambda: self.snapshot.complete)
 
     async def _fetch_and_load(self) -> None:
+        if len(self._arrays.index.catalog) >= indexing.QUICK_TO_INDEX:
+            await asyncio.sleep(_BURST_SECONDS)
         self._arrays = await in_thread(Arrays.fetch, self.database)
         await self._reload.ensure(lambda: False)
 

@@ -15,6 +15,7 @@ from typing import Any, TypeVar, cast, get_type_hints
 import numpy as np
 import orjson
 from filelock import FileLock
+from numpy.lib import format as npy
 from sqlalchemy import Connection, delete, insert, select, union
 
 from bookwheel.engine.arrays import Array
@@ -36,10 +37,13 @@ _MANIFEST = "manifest.json"
 
 def save_artifact(connection: Connection, bundle: str, value: Any) -> None:
     """Store an artifact under an id."""
-    for name, data in _with_manifest(value):
-        for part, start in enumerate(range(0, len(data), _PART_BYTES)):
-            piece = bytes(data[start : start + _PART_BYTES])
-            connection.execute(insert(arrays).values((bundle, name, part, piece)))
+    pieces = (
+        (name, bytes(data[start : start + _PART_BYTES]))
+        for name, data in _with_manifest(value)
+        for start in range(0, len(data), _PART_BYTES)
+    )
+    for part, (name, piece) in enumerate(pieces):
+        connection.execute(insert(arrays).values((bundle, name, part, piece)))
 
 
 def delete_artifacts(connection: Connection, bundles: Iterable[str]) -> None:
@@ -87,14 +91,12 @@ def _mapped(folder: Path, kind: type[T], files: Callable[[], _Files]) -> T:
 
 
 def _with_manifest(value: Any) -> _Files:
-    names = []
+    names = set()
     for name, data in _files(value, ""):
-        names.append(name)
+        names.add(name)
         yield name, data
-    yield (
-        _MANIFEST,
-        orjson.dumps({"kind": type(value).__name__, "format": value.FORMAT, "files": names}),
-    )
+    manifest = {"kind": type(value).__name__, "format": value.FORMAT, "files": sorted(names)}
+    yield _MANIFEST, orjson.dumps(manifest)
 
 
 def _files(value: Any, prefix: str) -> _Files:
@@ -103,9 +105,10 @@ def _files(value: Any, prefix: str) -> _Files:
         if is_dataclass(member):
             yield from _files(member, f"{name}.")
         elif isinstance(member, np.ndarray):
-            buffer = io.BytesIO()
-            np.save(buffer, member, allow_pickle=False)
-            yield f"{name}.npy", buffer.getbuffer()
+            header, whole = io.BytesIO(), np.ascontiguousarray(member)  # np.save would copy it
+            npy.write_array_header_1_0(header, npy.header_data_from_array_1_0(whole))
+            yield f"{name}.npy", header.getvalue()
+            yield f"{name}.npy", whole.ravel().view(np.uint8).data
         else:
             yield f"{name}.json", orjson.dumps(member)
 
