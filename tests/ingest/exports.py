@@ -65,7 +65,7 @@ class Desk:
 
     def loans(self, user_id):
         held = rights.export(self.database, self.database.secret.patron_key(user_id)).loans
-        return [(loan["title_id"], str(loan["loaned_at"])[:19]) for loan in held]
+        return [(loan.title_id, str(loan.loaned_at)[:19]) for loan in held]
 
 
 def problems(report):

@@ -1,7 +1,7 @@
 """Routes about one patron: their token, and their rights."""
 
 from datetime import datetime
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import Query, Request
 from pydantic import BaseModel, ConfigDict, Field
@@ -29,26 +29,6 @@ class Token(BaseModel):
     expires_at: datetime
 
 
-class HeldLoan(BaseModel):
-    """A loan that is stored."""
-
-    title_id: str
-    loaned_at: datetime | None
-
-
-class PatronData(BaseModel):
-    """All that is stored about a patron."""
-
-    loans: list[HeldLoan]
-    not_interested: list[str]
-    events: list[dict[str, Any]]
-    predictions: list[dict[str, Any]]
-    opted_in: bool
-    opted_out: bool
-    erased_at: datetime | None
-    forgotten_titles: int = Field(description="How many; we do not know which")
-
-
 @router.post("/users/{user_id:id}/tokens")
 async def issue_token(
     request: Request,
@@ -63,10 +43,9 @@ async def issue_token(
 
 
 @router.get("/users/{user_id:id}/data")
-async def export_patron(request: Request, user_id: UserId) -> PatronData:
+async def export_patron(request: Request, user_id: UserId) -> rights.PatronData:
     """All that is held on a patron."""
-    data = await services(request).runtime.read(rights.export, _key(request, user_id))
-    return PatronData.model_validate(data._asdict())
+    return await services(request).runtime.read(rights.export, _key(request, user_id))
 
 
 @router.delete("/users/{user_id:id}", status_code=204)

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Any
 
+from pydantic import BaseModel, Field
 from sqlalchemy import ColumnElement, Connection, delete, func, select, update
 
 from bookwheel.store.catalog.titles import records_of_same_book, title_ids
@@ -26,27 +27,34 @@ from bookwheel.store.patrons.forgetting import Marks
 from bookwheel.times import DAY, UNDATED, now, to_datetime
 
 _PERSONAL = (loans, predictions, events, dismissals)
+_NOBODY = Patron(number=0, key=b"", stamp="", consent=None, erased_at=None, scrubs=0)
+"""Patrons are numbered from 1, so no row belongs to this one."""
 
 
-class PatronData(NamedTuple):
+class HeldLoan(BaseModel):
+    """A loan that is stored."""
+
+    title_id: str
+    loaned_at: datetime | None
+
+
+class PatronData(BaseModel):
     """All that is stored about a patron."""
 
-    loans: list[dict[str, Any]]
+    loans: list[HeldLoan]
     not_interested: list[str]
     events: list[dict[str, Any]]
     predictions: list[dict[str, Any]]
-    opted_in: bool = False
-    opted_out: bool = False
-    erased_at: datetime | None = None
-    forgotten_titles: int = 0
+    opted_in: bool
+    opted_out: bool
+    erased_at: datetime | None
+    forgotten_titles: int = Field(description="How many; we do not know which")
 
 
 def export(database: Database, key: bytes) -> PatronData:
     """All that is stored about the patron with this key."""
     with database.read() as connection:
-        patron = find_patrons(connection, [key]).get(key)
-        if not patron:
-            return PatronData([], [], [], [])
+        patron = find_patrons(connection, [key]).get(key, _NOBODY)
 
         def own(table: Any, *order: Any) -> list[Any]:
             named = select(table, titles.c.id).join(titles, titles.c.number == table.c.title)
@@ -59,7 +67,7 @@ def export(database: Database, key: bytes) -> PatronData:
         )
         return PatronData(
             loans=[
-                {"title_id": loan.id, "loaned_at": to_datetime(loan.at)}
+                HeldLoan(title_id=loan.id, loaned_at=to_datetime(loan.at))
                 for loan in own(loans, loans.c.at, loans.c.arrival)
             ],
             not_interested=[row.id for row in own(dismissals, titles.c.id)],
