@@ -11,13 +11,8 @@ from typing import Any, TypeVar
 
 import psycopg
 from filelock import FileLock
-from psycopg.errors import (
-    DeadlockDetected,
-    InsufficientPrivilege,
-    InvalidSchemaName,
-    LockNotAvailable,
-)
-from sqlalchemy import URL, Column, MetaData, Table, create_engine, event, exc, func, select
+from psycopg import errors
+from sqlalchemy import URL, Column, MetaData, Select, Table, create_engine, event, exc, func, select
 from sqlalchemy import Connection as Connection
 from sqlalchemy.dialects import postgresql, sqlite
 
@@ -39,6 +34,7 @@ _SQLITE_PRAGMAS = (
     "synchronous = FULL",
     "journal_size_limit = 0",
 )
+_BUSY = (errors.LockNotAvailable, errors.DeadlockDetected)
 _OUTAGES = (
     exc.OperationalError,
     exc.InterfaceError,
@@ -190,14 +186,14 @@ def outages() -> Iterator[None]:
     except _OUTAGES as error:
         cause = getattr(error, "orig", None) or error
         kind = getattr(cause, "sqlite_errorname", type(cause).__name__)
-        if isinstance(cause, LockNotAvailable | DeadlockDetected) or "SQLITE_BUSY" in kind:
+        if isinstance(cause, _BUSY) or "SQLITE_BUSY" in kind:
             raise BusyError("The database is busy, as during an import. Try again.") from None
         raise UnavailableError(
             f"The database failed ({kind}). Check that it is running, that it has disk space, "
             "and that BOOKWHEEL_DATABASE_URL is right."
         ) from None
     except exc.ProgrammingError as error:
-        if not isinstance(error.orig, InsufficientPrivilege | InvalidSchemaName):
+        if not isinstance(error.orig, errors.InsufficientPrivilege | errors.InvalidSchemaName):
             raise
         raise SettingsError(
             "The user in BOOKWHEEL_DATABASE_URL lacks a privilege. Make it the database's owner."
@@ -209,6 +205,17 @@ def batches(items: Iterable[T], size: int = 10_000) -> Iterator[list[T]]:
     remaining = iter(items)
     while batch := list(islice(remaining, size)):
         yield batch
+
+
+def rows_among(
+    connection: Connection,
+    query: Select[*tuple[Any, ...]],
+    column: Column[Any],
+    values: Iterable[Any],
+) -> Iterator[Any]:
+    """The rows of a query whose column has one of the values, however many those are."""
+    for batch in batches(values):
+        yield from connection.execute(query.where(column.in_(batch)))
 
 
 def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, select, update
 
-from bookwheel.store.db.database import Database, batches
+from bookwheel.store.db.database import Database, batches, rows_among
 from bookwheel.store.db.state import new_token
 from bookwheel.store.db.tables import loans, patrons
 
@@ -33,11 +33,8 @@ def find_patrons(
 ) -> dict[bytes, Patron]:
     """The stored patrons among these, by key."""
     query = _PATRONS.order_by(patrons.c.key).with_for_update() if lock else _PATRONS
-    return {
-        row.key: Patron(*row)
-        for batch in batches(sorted(keys))
-        for row in connection.execute(query.where(patrons.c.key.in_(batch)))
-    }
+    rows = rows_among(connection, query, patrons.c.key, sorted(keys))
+    return {row.key: Patron(*row) for row in rows}
 
 
 def enroll(
@@ -78,11 +75,8 @@ def loans_since(
     query = select(patrons.c.key, loans.c.title, loans.c.at).where(
         loans.c.patron == patrons.c.number, loans.c.at >= since
     )
-    return {
-        (key, title): at
-        for batch in batches(keys)
-        for key, title, at in connection.execute(query.where(patrons.c.key.in_(batch)))
-    }
+    rows = rows_among(connection, query, patrons.c.key, keys)
+    return {(key, title): at for key, title, at in rows}
 
 
 def restamp(connection: Connection, numbers: Iterable[int]) -> None:

@@ -7,14 +7,14 @@ like the first, as after a merge.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from datetime import date
 from itertools import count, islice
 
-from sqlalchemy import Connection, select
+from sqlalchemy import ColumnElement, Connection, select
 
 from bookwheel.store.catalog.titles import records_of_same_book
-from bookwheel.store.db.database import Database, batches
+from bookwheel.store.db.database import Database, batches, rows_among
 from bookwheel.store.db.tables import forgotten, loans
 from bookwheel.store.patrons.rezoning import erased_until, readings
 from bookwheel.times import UNDATED, day_of
@@ -23,16 +23,23 @@ LoanKey = tuple[int, int, int]
 """Patron, title and time."""
 
 
+def stored_loans(
+    connection: Connection, patrons: Iterable[int], arrived: ColumnElement[bool]
+) -> set[LoanKey]:
+    """These patrons' loans that meet a condition on their arrival."""
+    query = select(*loans.primary_key).where(arrived)
+    return set(map(tuple, rows_among(connection, query, loans.c.patron, patrons)))
+
+
 class Marks:
     """Those of some patrons."""
 
     def __init__(self, database: Database, connection: Connection, patrons: Iterable[int]) -> None:
         self._database, self._connection = database, connection
         self._until: dict[int, dict[bytes, int]] = defaultdict(dict)
-        for batch in batches(patrons):
-            theirs = select(forgotten).where(forgotten.c.patron.in_(batch))
-            for patron, mark, until in connection.execute(theirs):
-                self._until[patron][mark] = until
+        theirs = rows_among(connection, select(forgotten), forgotten.c.patron, patrons)
+        for patron, mark, until in theirs:
+            self._until[patron][mark] = until
 
     def forget(self, patron: int, titles: Iterable[int], until: int, times: Iterable[int]) -> None:
         """A patron's loans of these titles, which were of these times, must not come back."""
@@ -61,7 +68,8 @@ class Marks:
         latest = {patron: reach(max(own.values())) for patron, own in self._until.items()}
         early = [loan for loan in new if loan[2] <= latest.get(loan[0], UNDATED - 1)]
         records = records_of_same_book(self._connection, {title for _, title, _ in early})
-        held = self._held_before({patron for patron, _, _ in early}, since)
+        whose = {patron for patron, _, _ in early}
+        held = stored_loans(self._connection, whose, loans.c.arrival < since)
         found, others = set(), []
         for patron, title, at in early:
             untils = (self._until[patron].get(self._mark(patron, each)) for each in records[title])
@@ -88,16 +96,6 @@ class Marks:
             next(n for n, mark in enumerate(self._day_marks(patron, day)) if mark not in own)
             for day in days
         )
-
-    def _held_before(self, patrons: Collection[int], arrival: int) -> set[LoanKey]:
-        query = select(loans.c.patron, loans.c.title, loans.c.at).where(loans.c.arrival < arrival)
-        return {
-            (patron, title, at)
-            for batch in batches(patrons)
-            for patron, title, at in self._connection.execute(
-                query.where(loans.c.patron.in_(batch))
-            )
-        }
 
     def _add(self, marks: Iterator[tuple[int, bytes]]) -> None:
         for batch in batches(marks):

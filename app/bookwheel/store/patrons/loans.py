@@ -28,12 +28,8 @@ from bookwheel.records import NewLoan
 from bookwheel.store.db.database import Database, batches
 from bookwheel.store.db.state import new_token
 from bookwheel.store.db.tables import forgotten, loan_keys, loans, patrons
-from bookwheel.store.patrons.accounts import (
-    Patron,
-    find_patrons,
-    kept_patrons,
-)
-from bookwheel.store.patrons.forgetting import LoanKey, Marks
+from bookwheel.store.patrons.accounts import Patron, find_patrons, kept_patrons
+from bookwheel.store.patrons.forgetting import LoanKey, Marks, stored_loans
 from bookwheel.store.patrons.replace import Replacement, find_missing, remove_loans, remove_missing
 from bookwheel.store.patrons.rezoning import erased_until, find_misdated
 from bookwheel.times import DAY, UNDATED, now
@@ -65,7 +61,7 @@ def add_loans(
     posted: bool = False,
     replacement: Replacement | None = None,
 ) -> LoanCounts:
-    """With a `mirror`, stored loans that are not among the new ones are removed."""
+    """With a `replacement`, stored loans that are not among the new ones are removed."""
     intake = _Intake(database, connection, posted=posted)
     with database.staging(connection, _DRAFTS) as staged:
         for batch in batches(new, 50_000):
@@ -184,10 +180,8 @@ class _Intake:
             # As NOT EXISTS, Postgres would read all patrons again for each batch.
             number = select(patrons.c.number).where(patrons.c.key == staged.c.key).scalar_subquery()
             rows = select(staged.c.key, literal(self._stamp)).where(number.is_(None))
-            insert = self.database.upsert(patrons).from_select(
-                ["key", "stamp"], rows.order_by("key")
-            )
-            insert = insert.on_conflict_do_nothing()
+            insert = self.database.upsert(patrons).on_conflict_do_nothing()
+            insert = insert.from_select(["key", "stamp"], rows.order_by("key"))
             return self.connection.execute(insert.returning(patrons.c.key, patrons.c.number)).all()
 
     def _forgotten(self, new: Iterable[LoanKey]) -> set[LoanKey]:
@@ -197,12 +191,8 @@ class _Intake:
     def _erased_since_start(self, scrubbed: Collection[Patron]) -> set[LoanKey]:
         self._note_erasures(scrubbed)
         gone = {patron.number for patron in scrubbed if not patron.is_kept(self._policy.opt_in)}
-        query = select(*loans.c[_KEY]).where(loans.c.arrival >= self._start)
-        ours = [
-            (patron, title, at)
-            for batch in batches(patron.number for patron in scrubbed)
-            for patron, title, at in self.connection.execute(query.where(loans.c.patron.in_(batch)))
-        ]
+        numbers = (patron.number for patron in scrubbed)
+        ours = stored_loans(self.connection, numbers, loans.c.arrival >= self._start)
         return self._forgotten(ours).union(
             (patron, title, at)
             for patron, title, at in ours

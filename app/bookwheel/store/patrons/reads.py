@@ -115,20 +115,15 @@ class _Postgres:
         # Preparing spares each query its planning. But a pooler such as PgBouncer, which
         # announces a process id of its own, may run the next query in another process.
         connection.prepare_threshold, cursor = None, connection.cursor(binary=True)
-        [(process,)] = await self._run(cursor, "SELECT pg_backend_pid()", (), deadline, keep=False)
+        [(process,)] = await self._run(cursor, "SELECT pg_backend_pid()", (), deadline)
         if process == connection.info.backend_pid:
             connection.prepare_threshold = 0
-        return await self._run(cursor, query, values, deadline)
+        return await self._run(self._idle.pop(), query, values, deadline)  # the same cursor
 
     async def _run(
-        self,
-        cursor: psycopg.AsyncCursor[Any],
-        query: str,
-        values: Sequence[Any],
-        deadline: float,
-        *,
-        keep: bool = True,
+        self, cursor: psycopg.AsyncCursor[Any], query: str, values: Sequence[Any], deadline: float
     ) -> list[Any]:
+        """The rows. The cursor then joins the idle ones, unless it has failed."""
         # Cancelling would wait for the frozen server to confirm, so hang up instead.
         loop = asyncio.get_running_loop()
         alarm = loop.call_at(deadline, _hang_up, cursor.connection)
@@ -142,8 +137,7 @@ class _Postgres:
             raise
         finally:
             alarm.cancel()
-        if keep:
-            self._idle.append(cursor)
+        self._idle.append(cursor)
         return rows
 
     async def close(self) -> None:

@@ -5,16 +5,7 @@ from collections.abc import Callable, Collection
 from itertools import compress
 from typing import NamedTuple
 
-from sqlalchemy import (
-    Connection,
-    Table,
-    delete,
-    func,
-    select,
-    true,
-    tuple_,
-    update,
-)
+from sqlalchemy import Connection, Table, delete, func, select, true, tuple_, update
 
 from bookwheel.records import Trace
 from bookwheel.store.catalog.titles import EXPORT_DELAY
