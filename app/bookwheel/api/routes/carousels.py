@@ -3,7 +3,7 @@
 from urllib.parse import quote
 
 from fastapi import Request, Response
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 
 from bookwheel.api.routes.choices import (
     ListQuery,
@@ -23,10 +23,8 @@ public = router_for("anyone", tag="Recommendations")
 public_or_patron = router_for("anyone", "patron", tag="Recommendations")
 
 
-class Borrowed(BaseModel):
+class Borrowed(BaseModel, extra="forbid"):
     """The titles that an unknown reader has borrowed."""
-
-    model_config = ConfigDict(extra="forbid")
 
     titles: list[Id] = Field(max_length=1_000, description="Oldest first", examples=[["b1234567"]])
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Self, cast
 from urllib.parse import parse_qsl
 
 from fastapi import Request
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from bookwheel.api.routing import caller, services
 from bookwheel.engine.rules.eligibility import Filters
@@ -24,10 +24,8 @@ Day = Annotated[date, Field(ge=date(1800, 1, 1), le=date(2999, 12, 31))]
 _LANGUAGE_RANGE = re.compile(r"\s*([a-z]+)[\w-]*\s*(?:;\s*q=([01](?:\.\d*)?))?\s*")
 
 
-class FilterQuery(BaseModel):
+class FilterQuery(BaseModel, frozen=True):
     """Parsed once for each distinct query string: FastAPI would spend a tenth of a cached reply."""
-
-    model_config = ConfigDict(frozen=True)
 
     @classmethod
     def of(cls, request: Request) -> Self:

@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from fastapi import Body, Request
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 
 from bookwheel.api.routes.records import Id
 from bookwheel.api.routing import caller, router_for, services
@@ -14,10 +14,8 @@ from bookwheel.service.records import PostedEvent, post_events
 router = router_for("catalog", "patron", tag="Events")
 
 
-class NewEvent(BaseModel):
+class NewEvent(BaseModel, extra="forbid"):
     """Something that a patron saw or did."""
-
-    model_config = ConfigDict(extra="forbid")
 
     type: EventType
     title_id: Id = Field(examples=["b1234567"])

@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Annotated
 
 from fastapi import Query, Request
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 
 from bookwheel.api.routing import TitleId, UserId, router_for, services
 from bookwheel.records import Audience
@@ -14,10 +14,8 @@ from bookwheel.store.patrons import rights
 router = router_for("catalog", tag="Patrons")
 
 
-class TokenRequest(BaseModel):
+class TokenRequest(BaseModel, extra="forbid"):
     """What a patron token is to fix."""
-
-    model_config = ConfigDict(extra="forbid")
 
     audience: Audience | None = Field(None, description="Fixed, whatever the browser asks for")
 

@@ -2,7 +2,7 @@
 
 from fastapi import Request, Response
 from fastapi.concurrency import run_in_threadpool
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 
 from bookwheel.api.routing import router_for, services
 from bookwheel.experiments import plot
@@ -15,9 +15,7 @@ router = router_for("staff", tag="Experiments")
 _SVG = "image/svg+xml"
 
 
-class Adoption(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class Adoption(BaseModel, extra="forbid"):
     arm: Name | None = Field(None, description="Left out, the winner")
 
 

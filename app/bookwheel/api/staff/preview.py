@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from fastapi import Query, Request, Response
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 
 from bookwheel.api.routes.carousels import as_json
 from bookwheel.api.routes.choices import PageQuery, choices
@@ -17,9 +17,7 @@ from bookwheel.service import staff
 router = router_for("staff", tag="Staff")
 
 
-class MadeUpReader(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class MadeUpReader(BaseModel, extra="forbid"):
     titles: list[Line] = Field([], max_length=200, description="Oldest first; none for a visitor")
     arm: Name | None = Field(None, description="Of the running experiment")
 

@@ -7,7 +7,7 @@ has changed one of those, or has taken the heading of an entry that it adds.
 from collections.abc import Iterable, Mapping
 from typing import TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from bookwheel.engine.index.text import fold
 from bookwheel.engine.rules.curation import Curation, Line, SeasonalRow, StaffList
@@ -24,10 +24,8 @@ class Entries(Curation):
     sensitive: tuple[Line, ...] = Field((), max_length=5_000)
 
 
-class Edit(BaseModel):
+class Edit(BaseModel, frozen=True, extra="forbid"):
     """Entries to remove from the curation, and entries to add."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid")
 
     remove: Entries = Entries()
     add: Entries = Entries()
