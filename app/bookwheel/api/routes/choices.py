@@ -33,17 +33,40 @@ class FilterQuery(BaseModel, frozen=True):
         return cast(Self, _parsed(cls, request.scope["query_string"]))
 
     @classmethod
-    def documented(cls) -> dict[str, Any]:
-        """For a route's `openapi_extra`."""
+    def documented(cls, reply: type[BaseModel]) -> dict[str, Any]:
+        """The options of a route that takes these parameters and gives this reply."""
         schemas = cls.model_json_schema()["properties"].items()
-        return {
-            "parameters": [{"name": name, "in": "query", "schema": each} for name, each in schemas]
-        }
+        parameters = [{"name": name, "in": "query", "schema": each} for name, each in schemas]
+        return {"response_model": reply, "openapi_extra": {"parameters": parameters}}
 
     audience: Audience | None = Field(None, description="Left out, it follows from the loans")
     language: Code | None = Field(None, description="Of the books: `es`, or several: `es,en`")
     medium: Code | None = Field(None, description="Such as `book`, `large print` or `audiobook`")
     branch: Code | None = Field(None, description="Only what this branch holds")
+
+    def choices(self, request: Request, base: str | None = None) -> Choices:
+        """What a caller asks for, with the defaults and within what their credential allows."""
+        stated = tuple(
+            (name, str(value))
+            for name in PageQuery.model_fields
+            if (value := getattr(self, name, None))
+        )
+        filters = Filters(
+            audience=caller(request).audience or self.audience,
+            languages=_languages(self.language) if self.language else (),
+            medium=self.medium and fields.medium(self.medium),
+            branch=self.branch,
+        )
+        today = day_of(now(), services(request).runtime.database.policy.zone)
+        return Choices(
+            filters,
+            today=getattr(self, "on", None) or today,
+            public_by=date.max if caller(request).role == "staff" else today,
+            strategy=getattr(self, "strategy", None),
+            locale=_locale(request.headers.get("accept-language", "")[:200]),
+            base=base and request.app.root_path + base,
+            query=stated,
+        )
 
 
 class PageQuery(FilterQuery):
@@ -75,31 +98,6 @@ class SimilarQuery(FilterQuery):
     """The parameters of a list of similar titles."""
 
     limit: int = Field(15, ge=1, le=100)
-
-
-def choices(request: Request, query: FilterQuery, base: str | None = None) -> Choices:
-    """What a caller asks for, with the defaults and within what their credential allows."""
-    stated = tuple(
-        (name, str(value))
-        for name in PageQuery.model_fields
-        if (value := getattr(query, name, None))
-    )
-    filters = Filters(
-        audience=caller(request).audience or query.audience,
-        languages=_languages(query.language) if query.language else (),
-        medium=query.medium and fields.medium(query.medium),
-        branch=query.branch,
-    )
-    today = day_of(now(), services(request).runtime.database.policy.zone)
-    return Choices(
-        filters,
-        today=getattr(query, "on", None) or today,
-        public_by=date.max if caller(request).role == "staff" else today,
-        strategy=getattr(query, "strategy", None),
-        locale=_locale(request.headers.get("accept-language", "")[:200]),
-        base=base and request.app.root_path + base,
-        query=stated,
-    )
 
 
 @lru_cache(1_000)

@@ -6,7 +6,7 @@ from fastapi import Query, Request, Response
 from pydantic import BaseModel, Field
 
 from bookwheel.api.routes.carousels import as_json
-from bookwheel.api.routes.choices import PageQuery, choices
+from bookwheel.api.routes.choices import PageQuery
 from bookwheel.api.routes.replies import Carousels
 from bookwheel.api.routing import caller, router_for, services
 from bookwheel.engine.rules.curation import Line
@@ -35,4 +35,4 @@ async def preview(
         reader.titles, {*filter(recommender.context.index.catalog.number, reader.titles)}
     )
     recommendations = services(request).recommendations
-    return as_json(recommendations.for_titles(recommender, choices(request, query), reader.titles))
+    return as_json(recommendations.for_titles(recommender, query.choices(request), reader.titles))
