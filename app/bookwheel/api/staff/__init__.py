@@ -1,5 +1,5 @@
 """The staff console: a page that holds no data, and the routes behind it, for staff keys."""
 
-from bookwheel.api.staff import curation, experiments, preview, shell, status
+from bookwheel.api.staff import experiments, routes, shell
 
-ROUTERS = (shell.router, status.router, preview.router, curation.router, experiments.router)
+ROUTERS = (shell.router, routes.router, experiments.router)
