@@ -30,7 +30,7 @@ _ROUTERS = (
     operations.router,
     reference.router,
     *staff.ROUTERS,
-    *widget.ROUTERS,
+    widget.router,
 )
 _CREDENTIALS = {
     "catalog": "A key from `bookwheel keys add NAME --role catalog`. Never send it to a browser.",

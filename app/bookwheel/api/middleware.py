@@ -15,6 +15,7 @@ MAX_BODY_BYTES = 1 << 20
 MAX_HEAD_BYTES = 32 << 10
 
 _METHODS = frozenset(("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"))
+_NO_SNIFFING = (b"x-content-type-options", b"nosniff")
 _latency = cache(LATENCY.labels)
 
 log = structlog.get_logger()
@@ -33,10 +34,7 @@ class Envelope:
             nonlocal status
             if message["type"] == "http.response.start":
                 status = message["status"]
-                ours = (
-                    (b"x-request-id", request_id.encode()),
-                    (b"x-content-type-options", b"nosniff"),
-                )
+                ours = (b"x-request-id", request_id.encode()), _NO_SNIFFING
                 message["headers"] = [*message["headers"], *ours]
             await send(message)
 

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from http import HTTPStatus
 
-import orjson
 from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel
@@ -30,7 +29,7 @@ class Problem(BaseModel):
 def problem(status: int, detail: str, headers: Mapping[str, str] | None = None) -> Response:
     body = Problem(title=HTTPStatus(status).phrase, status=status, detail=detail)
     headers = {"Cache-Control": "no-store", **_HEADERS.get(status, {}), **(headers or {})}
-    return Response(orjson.dumps(body.model_dump()), status, headers, MEDIA_TYPE)
+    return Response(body.model_dump_json(), status, headers, MEDIA_TYPE)
 
 
 async def handle(request: Request, error: Exception) -> Response:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Coroutine
 from typing import Annotated, Any, NamedTuple
-from urllib.parse import quote, unquote
+from urllib.parse import unquote
 
 from fastapi import APIRouter, Path, Request, Response
 from fastapi.routing import APIRoute
@@ -77,9 +77,6 @@ class _Id(Convertor[str]):
     def convert(self, value: str) -> str:
         # No stored id holds NUL, and Postgres refuses to compare with it.
         return unquote(value).replace("\0", "\ufffd")
-
-    def to_string(self, value: str) -> str:
-        return quote(value, safe="")
 
 
 register_url_convertor("id", _Id())

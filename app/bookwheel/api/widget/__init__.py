@@ -6,7 +6,6 @@ import re
 from functools import cache
 from hashlib import blake2b
 from importlib.resources import files
-from typing import NamedTuple
 
 from fastapi import APIRouter, Request, Response
 
@@ -25,39 +24,34 @@ _SCRIPTS = (
 _IMPORT = re.compile(r"^import .*\n", re.MULTILINE)
 
 router = APIRouter(tags=["Widget"])
-ROUTERS = (router,)
-
-
-class _Module(NamedTuple):
-    plain: bytes
-    compressed: bytes
-    etag: str
 
 
 @router.head("/widget.js", include_in_schema=False)
 @router.get("/widget.js", response_class=Response, responses={200: {"content": {_MEDIA_TYPE: {}}}})
 async def widget_script(request: Request) -> Response:
     """The `<bookwheel-carousels>` web component. Load it with `<script type="module">`."""
-    module = _module()
+    plain, compressed, etag = _module()
     headers = {
         "access-control-allow-origin": "*",
         "cache-control": "public, max-age=600, stale-while-revalidate=86400",
-        "etag": f"W/{module.etag}",
+        "etag": f"W/{etag}",
         "vary": "Accept-Encoding",
     }
-    if module.etag in request.headers.get("if-none-match", ""):
+    if etag in request.headers.get("if-none-match", ""):
         return Response(status_code=304, headers=headers)
     if "gzip" not in request.headers.get("accept-encoding", ""):
-        return Response(module.plain, headers=headers, media_type=_MEDIA_TYPE)
+        return Response(plain, headers=headers, media_type=_MEDIA_TYPE)
     headers["content-encoding"] = "gzip"
-    return Response(module.compressed, headers=headers, media_type=_MEDIA_TYPE)
+    return Response(compressed, headers=headers, media_type=_MEDIA_TYPE)
 
 
 @cache
-def _module() -> _Module:
+def _module() -> tuple[bytes, bytes, str]:
+    """Plain, compressed, and its ETag."""
+
     def joined(names: tuple[str, ...]) -> str:
         return "\n".join(files(__name__).joinpath(name).read_text("utf-8") for name in names)
 
     styles = " ".join(joined(_STYLES).split())
     plain = f"const STYLES = {json.dumps(styles)};\n{_IMPORT.sub('', joined(_SCRIPTS))}".encode()
-    return _Module(plain, gzip.compress(plain), f'"{blake2b(plain, digest_size=8).hexdigest()}"')
+    return (plain, gzip.compress(plain), f'"{blake2b(plain, digest_size=8).hexdigest()}"')
