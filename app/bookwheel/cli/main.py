@@ -5,18 +5,7 @@ from typing import Annotated
 
 import typer
 
-from bookwheel.cli import (
-    demo,
-    evaluating,
-    experiments,
-    importing,
-    keys,
-    policy,
-    serving,
-    simulating,
-    status,
-    training,
-)
+from bookwheel.cli import demo, evaluating, experiments, importing, keys, serving, status, training
 from bookwheel.cli.terminal import printable, say
 from bookwheel.errors import BookwheelError
 
@@ -35,9 +24,9 @@ app.command()(training.train)
 app.command()(training.rollback)
 app.command()(serving.serve)
 app.command()(status.status)
-app.command(short_help="Show the settings that are stored with the data.")(policy.policy)
+app.command(short_help="Show the settings that are stored with the data.")(status.policy)
 app.command(short_help="Measure models and strategies on your loans.")(evaluating.evaluate)
-app.command(short_help="Invent a library of any size.")(simulating.simulate)
+app.command(short_help="Invent a library of any size.")(demo.simulate)
 app.add_typer(keys.app, name="keys")
 app.add_typer(experiments.app, name="experiments")
 
