@@ -3,7 +3,7 @@
 import gc
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 from typer import Option
@@ -12,9 +12,6 @@ from bookwheel.cli.terminal import database, progress_bars, say
 from bookwheel.cli.training import MODELS, require_torch
 from bookwheel.errors import InvalidInputError
 from bookwheel.gc_tuning import in_bulk
-
-if TYPE_CHECKING:
-    from bookwheel_trainer.evaluation.loans import Design
 
 _ON_LOANS = "blend,lightgcn,popular,random"
 _ON_RATINGS = "ubcf:25,ibcf:30,ubcf:50,ubcf:100,ubcf:200,ubcf:300,popular"
@@ -84,12 +81,16 @@ def evaluate(
         summary = _on_ratings(out, names, ratings, given, good_rating)
     else:
         require_torch()
-        from bookwheel_trainer.evaluation.loans import Design
+        from bookwheel_trainer.evaluation import loans, report
+        from bookwheel_trainer.studies.carousels import study_loans
 
-        design = Design(
-            "time" if cut else split or "newest", cut and cut.date(), test, paper_filter
-        )
-        summary = _on_loans(out, names, design._replace(patrons=patrons or design.patrons))
+        split = "time" if cut else split or "newest"
+        design = loans.Design(split, cut and cut.date(), test, paper_filter)
+        design = design._replace(patrons=patrons or design.patrons)
+        with database() as opened, progress_bars() as progress:
+            study = study_loans(opened, names, design, progress)
+            progress("Drawing the report", 0, 0)
+            summary = report.write_report(out, "loans", list(study.verdict()), study)
     typer.echo(summary)
     say(f"Wrote {out / 'report.html'} and {out / 'results.json'}.")
 
@@ -98,16 +99,6 @@ def _refuse(situation: str, options: dict[str, object]) -> None:
     for option, value in options.items():
         if value is not None:
             raise InvalidInputError(f"{option} has no meaning {situation}. Leave it out.")
-
-
-def _on_loans(out: Path, names: list[str], design: "Design") -> str:
-    from bookwheel_trainer.evaluation import report
-    from bookwheel_trainer.studies.carousels import study_loans
-
-    with database() as opened, progress_bars() as progress:
-        study = study_loans(opened, names, design, progress)
-        progress("Drawing the report", 0, 0)
-        return report.write_report(out, "loans", list(study.verdict()), study)
 
 
 @in_bulk()

@@ -3,16 +3,13 @@
 import os
 import shutil
 import socket
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 from urllib.parse import quote
 
 import typer
 
 from bookwheel.cli.terminal import database, keep_policy, location, say
 from bookwheel.errors import SettingsError
-
-if TYPE_CHECKING:
-    from bookwheel.settings import Settings
 
 Host = Annotated[
     str, typer.Option(metavar="HOST", help="Use 0.0.0.0 to be reachable from other machines.")
@@ -29,7 +26,18 @@ def serve(
 ) -> None:
     """Serve the API, the widget and the staff console."""
     check_address(host, port)
-    settings = _introduced(host, port)
+    from bookwheel.store.artifacts.registry import LIVE, read_registry
+
+    with database() as opened, opened.read() as connection:
+        trained = LIVE in read_registry(connection)
+        keep_policy(opened)
+    settings = opened.settings
+    say(f"Starting on {address(host, port)}, with /carousels, /staff and /docs.")
+    if not trained:
+        say(f"No model is in {location(opened)} yet; `bookwheel status` names the next step.")
+    if not settings.origins:
+        say("The widget works on no other site until `origins` in the settings names it.")
+
     if workers > 1:  # before prometheus_client is imported, which is when it looks
         # Not in the temporary folder, which may be cleaned under a running server.
         shared = settings.data_dir / "metrics" / quote(f"{host}-{port}")
@@ -39,20 +47,6 @@ def serve(
     from bookwheel.api import server
 
     server.serve(settings, host, port, workers)
-
-
-def _introduced(host: str, port: int) -> "Settings":
-    from bookwheel.store.artifacts.registry import LIVE, read_registry
-
-    with database() as opened, opened.read() as connection:
-        trained = LIVE in read_registry(connection)
-        keep_policy(opened)
-    say(f"Starting on {address(host, port)}, with /carousels, /staff and /docs.")
-    if not trained:
-        say(f"No model is in {location(opened)} yet; `bookwheel status` names the next step.")
-    if not opened.settings.origins:
-        say("The widget works on no other site until `origins` in the settings names it.")
-    return opened.settings
 
 
 def check_address(host: str, port: int) -> None:
