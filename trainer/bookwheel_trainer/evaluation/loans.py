@@ -31,14 +31,15 @@ from bookwheel_trainer.dataset import Dataset, borrows_between
 from bookwheel_trainer.evaluation import splits
 from bookwheel_trainer.evaluation.carousels import Figures, measure_pages, plan_pages
 from bookwheel_trainer.evaluation.lists import LENGTHS, score_lists
-from bookwheel_trainer.evaluation.loan_data import LoanData, describe
 from bookwheel_trainer.evaluation.scoreboard import Scoreboard, Scores, contenders, with_baselines
 from bookwheel_trainer.evaluation.serving import Served
 from bookwheel_trainer.evaluation.splits import HeldOut, Split
+from bookwheel_trainer.evaluation.summaries import Histogram
 from bookwheel_trainer.models.base import Fitted, Trainer
 from bookwheel_trainer.models.graph.lightgcn import Choice, LightGcn
 from bookwheel_trainer.models.names import trainer_named
 
+_BIS_FIELDS = ("author", "genres", "subjects", "audience", "medium", "fiction")
 _MIN_PATRONS = 10
 _MAX_PATRONS = 10_000
 """A larger library has its lists measured on a sample."""
@@ -55,6 +56,25 @@ class Design(NamedTuple):
     """Keep only patrons with 10 to 50 loans a year."""
     patrons: int = 300
     """How many patrons' pages are measured."""
+
+
+@dataclass(frozen=True)
+class LoanData:
+    """What a report says about the loans and the catalog that it was made from."""
+
+    split: str
+    today: date
+    works: int
+    patrons: int
+    training_loans: int
+    held_out_loans: int
+    testable_patrons: int
+    tested_patrons: int
+    targets: int
+    """The held-out works of the tested patrons, without those that they had borrowed before."""
+    completeness: dict[str, float]
+    """For each field of BIS, the share of the titles that have it."""
+    histograms: list[Histogram]
 
 
 @dataclass(frozen=True)
@@ -126,12 +146,26 @@ def evaluate_loans(
     sample = held_out.sample(design.patrons, settings.seed)
     with threadpool_limits(1, "blas"):
         own = measure_pages(plan_pages(served[ours], preset, sample, progress), progress=progress)
-    evaluation = Evaluation(
-        describe(data, split, today, len(testable.patrons), held_out, completeness),
-        Scoreboard.of(names, scores, "ndcg@10"),
-        Carousels(ours, preset_name, len(sample.patrons), own),
+    by_patron = np.bincount(split.train.patron)
+    by_work = np.bincount(catalog.works_of(split.train.title))
+    described = LoanData(
+        split=split.description,
+        today=today,
+        works=len(data.index.exact.popular),
+        patrons=int(np.count_nonzero(by_patron)),
+        training_loans=len(split.train),
+        held_out_loans=len(split.test),
+        testable_patrons=len(testable.patrons),
+        tested_patrons=len(held_out.patrons),
+        targets=sum(map(len, held_out.works)),
+        completeness={name.rstrip("s"): completeness[name] for name in _BIS_FIELDS},
+        histograms=[
+            Histogram.of_counts("Loans per patron", "Patrons", by_patron),
+            Histogram.of_counts("Loans per title that went out", "Titles", by_work),
+        ],
     )
-    return evaluation, served, sample
+    carousels = Carousels(ours, preset_name, len(sample.patrons), own)
+    return Evaluation(described, Scoreboard.of(names, scores, "ndcg@10"), carousels), served, sample
 
 
 def _fit_each(
