@@ -23,8 +23,7 @@ from bookwheel_trainer.evaluation.splits import HeldOut
 from bookwheel_trainer.evaluation.summaries import Estimate
 from bookwheel_trainer.evaluation.verdict import recommended
 from bookwheel_trainer.models.names import trainer_named
-from bookwheel_trainer.studies.carousels import study_loans
-from bookwheel_trainer.studies.findings import carousel_findings
+from bookwheel_trainer.studies.carousels import carousel_findings, study_loans
 from bookwheel_trainer.training import train_and_publish
 from tests.support.library import NOW, TODAY, collect, stock, town_loans, town_titles
 from tests.support.pages import page
