@@ -5,7 +5,6 @@ the same votes on loans.
 """
 
 import re
-from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -15,6 +14,7 @@ from scipy.sparse import csr_array
 from bookwheel.errors import InvalidInputError
 from bookwheel_trainer.models.ratings import Ratings, Scorer, Vote
 
+_DEFAULT_NEIGHBORS = {"ubcf": 25, "ibcf": 30}
 _NEIGHBORS = re.compile(r"[1-9][0-9]{0,5}")
 
 
@@ -26,34 +26,26 @@ class Feedback(Protocol):
     def similar_items(self, count: int) -> csr_array: ...
 
 
-class Voting(ABC):
-    @abstractmethod
-    def vote(self, feedback: Feedback) -> Vote: ...
+@dataclass(frozen=True)
+class Voting:
+    """UBCF or IBCF.
+
+    Under UBCF, a user's `k` most similar users vote for their items. Under IBCF, a user's own
+    items vote for each item that has them among its `k` most similar.
+    """
+
+    kind: str
+    k: int
+
+    def vote(self, feedback: Feedback) -> Vote:
+        if self.kind == "ubcf":
+            similar = feedback.similar_users(self.k)
+            return lambda train, _, users: similar[users] @ train
+        similar = feedback.similar_items(self.k).T.tocsr()
+        return lambda _, own, users: own[users] @ similar
 
     def scorer(self, ratings: Ratings) -> Scorer:
         return ratings.weighted_mean(self.vote(ratings))
-
-
-@dataclass(frozen=True)
-class Ubcf(Voting):
-    """A user's `k` most similar users vote for their items."""
-
-    k: int = 25
-
-    def vote(self, feedback: Feedback) -> Vote:
-        similar = feedback.similar_users(self.k)
-        return lambda train, _, users: similar[users] @ train
-
-
-@dataclass(frozen=True)
-class Ibcf(Voting):
-    """A user's own items vote for each item that has them among its `k` most similar."""
-
-    k: int = 30
-
-    def vote(self, feedback: Feedback) -> Vote:
-        similar = feedback.similar_items(self.k).T.tocsr()
-        return lambda _, own, users: own[users] @ similar
 
 
 class MostLiked:
@@ -82,10 +74,10 @@ def rater_named(name: str) -> Voting | MostLiked | Chance:
 
 def voting_named(name: str) -> Voting | None:
     kind, *size = name.split(":", 1)
-    if kind not in ("ubcf", "ibcf"):
+    if kind not in _DEFAULT_NEIGHBORS:
         return None
     if size and not _NEIGHBORS.fullmatch(size[0]):
         raise InvalidInputError(
             f"In {name!r}, give the number of neighbors from 1 to 999999, as in {kind}:50."
         )
-    return (Ubcf if kind == "ubcf" else Ibcf)(*map(int, size))
+    return Voting(kind, int(size[0]) if size else _DEFAULT_NEIGHBORS[kind])
