@@ -37,10 +37,8 @@ class Dataset:
         """What the settings allow to be learned from, of all loans."""
         everyone = loans.once_per_work(index.catalog)
         read = everyone.without_bulk_accounts(everyone)
-        bulk, usable = (
-            len(everyone.patrons()) - len(read.patrons()) if read is not everyone else 0,
-            np.ones(len(read), bool),
-        )
+        bulk = len(everyone.patrons()) - len(read.patrons()) if read is not everyone else 0
+        usable = np.ones(len(read), bool)
         if settings.train_loans_per_year:
             usable &= borrows_between(loans, *settings.train_loans_per_year)[read.patron]
         if settings.train_months and len(read):

@@ -2,7 +2,6 @@
 
 import time
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
@@ -22,12 +21,6 @@ from bookwheel_trainer import cluster
 from bookwheel_trainer.dataset import Dataset
 from bookwheel_trainer.models.base import Fitted
 from bookwheel_trainer.models.names import trainer_named
-
-
-class _Inputs(NamedTuple):
-    data: Dataset
-    patrons: list[Patron]
-    """Those with loans, as they were before the loans were read."""
 
 
 def train_and_publish(
@@ -84,14 +77,15 @@ def publishable(fitted: Fitted, top_n: list[Array]) -> Model:
     return replace(model, first_choices=firsts, first_choice_counts=counts[firsts])
 
 
-def _read(database: Database) -> _Inputs:
+def _read(database: Database) -> tuple[Dataset, list[Patron]]:
+    """The loans, and the patrons who have any, as they were before those were read."""
     enforce_retention(database)
     with database.read() as connection:
         patrons = read_patrons(connection)
     data = Dataset.of(*refresh_index(database), database.settings)
     histories = data.histories
     with_loans = [p for p in patrons if p.number < len(histories) and len(histories[p.number])]
-    return _Inputs(data, sorted(with_loans))
+    return data, sorted(with_loans)
 
 
 def _report(fitted: Fitted, seconds: float) -> dict[str, object]:

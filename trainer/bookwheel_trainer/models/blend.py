@@ -1,6 +1,6 @@
 """The default model: LightGCN and what a librarian knows, weighted by this library's own loans."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from bookwheel.engine.ranking.model import Model
 from bookwheel.progress import Progress
@@ -16,7 +16,6 @@ _UNVALIDATED = Model().weights | {"graph": 2.0, "together": 2.0}
 """For a library with too few loans to fit weights on."""
 
 
-@dataclass(frozen=True)
 class Blend:
     def fit(self, data: Dataset, progress: Progress) -> Fitted:
         validation = Validation.of(data)

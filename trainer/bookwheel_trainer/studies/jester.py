@@ -178,7 +178,7 @@ def _columns(rows: Sequence[RatingRow]) -> tuple[Array, Array, Array, Array | No
         )
     users, items, values, parts = (list(map(itemgetter(field), rows)) for field in range(4))
     user = _numbered(users, defaultdict(count().__next__))
-    item = _numbered(items, _places(sorted(set(items), key=_natural)))
+    item = _numbered(items, {id_: n for n, id_ in enumerate(sorted(set(items), key=_natural))})
     last = (len(rows) - 1 - first_of_each((user << 32 | item)[::-1]))[::-1]
     named = set(parts)
     if any(named) and not named <= _PARTS.keys():
@@ -189,10 +189,6 @@ def _columns(rows: Sequence[RatingRow]) -> tuple[Array, Array, Array, Array | No
 
 def _numbered(texts: list[str], numbers: Mapping[str, int]) -> Array:
     return np.fromiter(map(numbers.__getitem__, texts), np.int64, len(texts))
-
-
-def _places(texts: list[str]) -> dict[str, int]:
-    return {text: place for place, text in enumerate(texts)}
 
 
 def _natural(text: str) -> tuple[str, str]:

@@ -18,14 +18,10 @@ class Sparse:
     """A CSR matrix. `embedding_bag` multiplies it faster than torch's sparse tensors do."""
 
     def __init__(self, matrix: csr_array) -> None:
-        self._columns, self._offsets, self._values = (
-            torch.as_tensor(array, dtype=dtype, device=cluster.device())
-            for array, dtype in (
-                (matrix.indices, torch.int32),
-                (matrix.indptr[:-1], torch.int32),
-                (matrix.data, torch.float32),
-            )
-        )
+        device = cluster.device()
+        self._columns = torch.as_tensor(matrix.indices, dtype=torch.int32, device=device)
+        self._offsets = torch.as_tensor(matrix.indptr[:-1], dtype=torch.int32, device=device)
+        self._values = torch.as_tensor(matrix.data, dtype=torch.float32, device=device)
 
     def __matmul__(self, dense: Tensor) -> Tensor:
         return embedding_bag(
@@ -33,20 +29,14 @@ class Sparse:
         )
 
 
-class Bipartite:
-    """A patrons x works matrix and its transpose, of which this process holds some rows."""
+def both_ways(matrix: csr_array, rows: slice) -> tuple[Sparse, Sparse]:
+    """Some rows of a patrons x works matrix, and their transpose.
 
-    def __init__(self, matrix: csr_array, rows: slice) -> None:
-        own = matrix[rows]
-        self._forward, self._backward = Sparse(own), Sparse(own.T.tocsr())
-
-    def to_patrons(self, works: Tensor) -> Tensor:
-        """One step of propagation, from works to their patrons."""
-        return self._forward @ works
-
-    def to_works(self, patrons: Tensor) -> Tensor:
-        """Just this process's part of the sum."""
-        return self._backward @ patrons
+    The first carries works' vectors to patrons. The second carries patrons' vectors to works,
+    and gives just this process's part of the sum.
+    """
+    own = matrix[rows]
+    return Sparse(own), Sparse(own.T.tocsr())
 
 
 class Network:
@@ -57,9 +47,8 @@ class Network:
         self._layers, self._sharded = layers, sharded
         self._shape = loans.shape
         scaled = loans.multiply(_inverse_root(loans.sum(axis=1))[:, None])
-        self._graph = Bipartite(
-            scaled.multiply(_inverse_root(loans.sum(axis=0))).tocsr(), self.rows
-        )
+        scaled = scaled.multiply(_inverse_root(loans.sum(axis=0)))
+        self._to_patrons, self._to_works = both_ways(scaled.tocsr(), self.rows)
 
     def start(self, seed: int, spread: float | None = None) -> tuple[Tensor, Tensor]:
         """Random layer-0 vectors, as wide as Xavier's unless `spread` is given."""
@@ -77,8 +66,8 @@ class Network:
         """The mean of all layers. The map is symmetric, so it also carries gradients back."""
         patron_sum, work_sum = patrons, works
         for _ in range(self._layers):  # Horner's rule: x + A(x + A(x + ...))
-            to_works = self._graph.to_works(patron_sum)
-            patron_sum = self._graph.to_patrons(work_sum).add_(patrons)
+            to_works = self._to_works @ patron_sum
+            patron_sum = (self._to_patrons @ work_sum).add_(patrons)
             work_sum = (cluster.add_up(to_works) if self._sharded else to_works).add_(works)
         return patron_sum.div_(self._layers + 1), work_sum.div_(self._layers + 1)
 

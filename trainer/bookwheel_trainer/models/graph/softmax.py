@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.nn.functional import pad
 
 from bookwheel_trainer import cluster
-from bookwheel_trainer.models.graph.network import DIMENSIONS, Adam, Bipartite, Network
+from bookwheel_trainer.models.graph.network import DIMENSIONS, Adam, Network, both_ways
 
 _LAYERS = 2
 _LEARNING_RATE = 0.05
@@ -28,7 +28,8 @@ class SoftmaxLoss:
     def __init__(self, loans: csr_array, rows: slice, temperature: float, seed: int) -> None:
         degree = loans.sum(axis=1)
         weight = (degree / loans.nnz / temperature).astype(np.float32)
-        self._positives = Bipartite(loans.multiply(-(weight / degree)[:, None]).tocsr(), rows)
+        positives = loans.multiply(-(weight / degree)[:, None])
+        self._to_patrons, self._to_works = both_ways(positives.tocsr(), rows)
         self._weight = torch.as_tensor(weight[rows, None], device=cluster.device())
         self._temperature = temperature
         self._all_negatives = loans.shape[0] * loans.shape[1] <= _ALL_NEGATIVES_UP_TO
@@ -41,7 +42,7 @@ class SoftmaxLoss:
             x.norm(dim=1, keepdim=True).clamp_(1e-12) for x in (patrons, works)
         )
         patrons, works = patrons / patron_norms, works / work_norms
-        to_patrons, to_works = self._positives.to_patrons(works), self._positives.to_works(patrons)
+        to_patrons, to_works = self._to_patrons @ works, self._to_works @ patrons
 
         for rows, drawn in self._draws(len(patrons)):
             negatives = works[None] if drawn is None else works[drawn]
@@ -57,9 +58,8 @@ class SoftmaxLoss:
                 to_works.index_add_(0, drawn.view(-1), pushed)
 
         cluster.add_up(to_works)
-        return _tangent(to_patrons, patrons).div_(patron_norms), _tangent(to_works, works).div_(
-            work_norms
-        )
+        to_patrons, to_works = _tangent(to_patrons, patrons), _tangent(to_works, works)
+        return to_patrons.div_(patron_norms), to_works.div_(work_norms)
 
     def _draws(self, patrons: int) -> Iterator[tuple[slice, Tensor | None]]:
         """Blocks of patrons, with negatives drawn by the square root of popularity."""
