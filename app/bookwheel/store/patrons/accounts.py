@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from sqlalchemy import Connection, select, update
+from sqlalchemy import ColumnElement, Connection, Table, delete, select, update
 
 from bookwheel.store.db.database import Database, batches, rows_among
 from bookwheel.store.db.state import new_token
@@ -85,3 +85,15 @@ def restamp(connection: Connection, numbers: Iterable[int]) -> None:
         connection.execute(
             update(patrons).where(patrons.c.number.in_(batch)).values(stamp=new_token())
         )
+
+
+def scrub(connection: Connection, whom: ColumnElement[bool], *tables: Table) -> None:
+    """Delete these patrons' rows from the tables, and count a scrub.
+
+    The count tells imports and training runs under way to take back what they wrote.
+    """
+    counted = update(patrons).values(stamp=new_token(), scrubs=patrons.c.scrubs + 1)
+    connection.execute(counted.where(whom))
+    numbers = select(patrons.c.number).where(whom)
+    for table in tables:
+        connection.execute(delete(table).where(table.c.patron.in_(numbers)))

@@ -27,10 +27,10 @@ from sqlalchemy import (
 from bookwheel.records import NewLoan
 from bookwheel.store.db.database import Database, batches
 from bookwheel.store.db.state import new_token
-from bookwheel.store.db.tables import forgotten, loan_keys, loans, patrons
-from bookwheel.store.patrons.accounts import Patron, find_patrons, kept_patrons
+from bookwheel.store.db.tables import forgotten, loan_keys, loans, patrons, predictions
+from bookwheel.store.patrons.accounts import Patron, find_patrons, kept_patrons, scrub
 from bookwheel.store.patrons.forgetting import LoanKey, Marks, stored_loans
-from bookwheel.store.patrons.replace import Replacement, find_missing, remove_loans, remove_missing
+from bookwheel.store.patrons.replace import Replacement, find_missing, remove_loans
 from bookwheel.store.patrons.rezoning import erased_until, find_misdated
 from bookwheel.times import DAY, UNDATED, now
 
@@ -82,7 +82,8 @@ def add_loans(
         else:
             database.lock(connection, "erasure")
             late = intake.settle(patrons.c.number.in_(touched.union(select(missing.c.patron))))
-            remove_missing(connection, missing)
+            scrub(connection, patrons.c.number.in_(select(missing.c.patron)), predictions)
+            remove_loans(connection, missing)
         moved = 0 if misdated is None else remove_loans(connection, misdated)
     added = max(added - late - moved, 0)
     return LoanCounts(added, intake.kept - late - added, intake.seen - intake.kept + late)

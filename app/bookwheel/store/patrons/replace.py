@@ -5,12 +5,12 @@ from collections.abc import Callable, Collection
 from itertools import compress
 from typing import NamedTuple
 
-from sqlalchemy import Connection, Table, delete, func, select, true, tuple_, update
+from sqlalchemy import Connection, Table, delete, func, select, true, tuple_
 
 from bookwheel.records import Trace
 from bookwheel.store.catalog.titles import EXPORT_DELAY
 from bookwheel.store.db.database import Database
-from bookwheel.store.db.tables import loan_keys, loans, patrons, predictions
+from bookwheel.store.db.tables import loan_keys, loans
 from bookwheel.store.patrons.accounts import find_patrons
 from bookwheel.store.patrons.rezoning import readings
 from bookwheel.times import UNDATED
@@ -98,12 +98,3 @@ def remove_loans(connection: Connection, keys: Table) -> int:
     count = removed.rowcount
     keys.drop(connection)
     return count
-
-
-def remove_missing(connection: Connection, missing: Table) -> None:
-    """With the patrons locked. Counting a scrub makes a running training drop them as well."""
-    whose = select(missing.c.patron)
-    connection.execute(delete(predictions).where(predictions.c.patron.in_(whose)))
-    scrubbed = update(patrons).where(patrons.c.number.in_(whose))
-    connection.execute(scrubbed.values(scrubs=patrons.c.scrubs + 1))
-    remove_loans(connection, missing)

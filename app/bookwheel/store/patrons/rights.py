@@ -11,7 +11,6 @@ from sqlalchemy import ColumnElement, Connection, delete, func, select, update
 from bookwheel.store.catalog.titles import records_of_same_book, title_ids
 from bookwheel.store.db.database import Database
 from bookwheel.store.db.policy import refuse_opt_in_of_nobody
-from bookwheel.store.db.state import new_token
 from bookwheel.store.db.tables import (
     dismissals,
     events,
@@ -22,7 +21,7 @@ from bookwheel.store.db.tables import (
     predictions,
     titles,
 )
-from bookwheel.store.patrons.accounts import Patron, enroll, find_patrons
+from bookwheel.store.patrons.accounts import Patron, enroll, find_patrons, scrub
 from bookwheel.store.patrons.forgetting import Marks
 from bookwheel.times import DAY, UNDATED, now, to_datetime
 
@@ -154,14 +153,14 @@ def enforce_retention(database: Database) -> None:
             undated = (loans.c.at == UNDATED) & (loans.c.arrival < oldest * 1_000)
             expired = undated | ((loans.c.at != UNDATED) & (loans.c.at < oldest))
             affected = patrons.c.number.in_(select(loans.c.patron).where(expired))
-            _scrub(connection, affected, (predictions,))
+            scrub(connection, affected, predictions)
             pairs = connection.execute(select(loans.c.patron, loans.c.title).where(undated))
             Marks(database, connection, ()).expire(pairs)
             connection.execute(delete(loans).where(expired))
             connection.execute(delete(events).where(events.c.at < oldest))
         if policy.opt_in:
             refuse_opt_in_of_nobody(connection)
-            _scrub(connection, patrons.c.consent.is_(None), _PERSONAL)
+            scrub(connection, patrons.c.consent.is_(None), *_PERSONAL)
     database.flush_erased()
 
 
@@ -172,20 +171,9 @@ def _scrubbing(database: Database, key: bytes) -> Iterator[tuple[Connection, Pat
     with database.write() as connection:
         database.lock(connection, "erasure")
         patron = enroll(database, connection, [key], lock=True)[key]
-        _scrub(connection, patrons.c.number == patron.number, ())
+        scrub(connection, patrons.c.number == patron.number)
         yield connection, patron
     database.flush_erased()
-
-
-def _scrub(connection: Connection, whom: ColumnElement[bool], tables: tuple[Any, ...]) -> None:
-    """Counting a scrub tells imports and training runs under way to take back what they wrote."""
-    connection.execute(
-        update(patrons).where(whom).values(stamp=new_token(), scrubs=patrons.c.scrubs + 1)
-    )
-    for table in tables:
-        connection.execute(
-            delete(table).where(table.c.patron.in_(select(patrons.c.number).where(whom)))
-        )
 
 
 def _erasure_time(connection: Connection, patron: Patron, erased: ColumnElement[bool]) -> int:
