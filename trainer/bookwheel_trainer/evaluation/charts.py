@@ -29,26 +29,18 @@ def histogram(data: Histogram) -> str:
             axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], integer=True))
         axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10], integer=True))
         axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
-        _label(
-            axes, data.title + (" (each step doubles)" if data.logarithmic else ""), data.counted
-        )
-        return _address(axes)
+        across = data.title + (" (each step doubles)" if data.logarithmic else "")
+        return _address(axes, across, data.counted)
 
 
 def boxes(spreads: Mapping[str, Spread], label: str, *, percent: bool = False) -> str:
+    statistics = [
+        {"label": name, "whislo": s.p5, "q1": s.q1, "med": s.median, "q3": s.q3, "whishi": s.p95}
+        for name, s in spreads.items()
+    ]
     with _axes(2.6, left=0.21) as axes:
         axes.bxp(
-            [
-                {
-                    "label": name,
-                    "whislo": s.p5,
-                    "q1": s.q1,
-                    "med": s.median,
-                    "q3": s.q3,
-                    "whishi": s.p95,
-                }
-                for name, s in spreads.items()
-            ],
+            statistics,
             orientation="horizontal",
             widths=0.6,
             showfliers=False,
@@ -60,8 +52,7 @@ def boxes(spreads: Mapping[str, Spread], label: str, *, percent: bool = False) -
         axes.grid(axis="x", color="#e4e4e4")
         if percent:
             axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-        _label(axes, label, "")
-        return _address(axes)
+        return _address(axes, label, "")
 
 
 def scatter(points: Mapping[str, tuple[float, float]], across: str, up: str) -> str:
@@ -82,8 +73,7 @@ def scatter(points: Mapping[str, tuple[float, float]], across: str, up: str) -> 
                 (points[name][1], low + height * (high - low)),
             )
             axes.plot(*line, color="#b0b0b0", linewidth=0.6, scalex=False, scaley=False, zorder=1)
-        _label(axes, across, up)
-        return _address(axes)
+        return _address(axes, across, up)
 
 
 @contextmanager
@@ -103,17 +93,14 @@ def _axes(height: float, left: float, right: float = 0.96) -> Iterator[Axes]:
         yield Figure((_WIDTH, height)).add_axes((left, bottom, right - left, 0.96 - bottom))
 
 
-def _label(axes: Axes, across: str, up: str) -> None:
-    figure = axes.figure
+def _address(axes: Axes, across: str, up: str) -> str:
+    """The finished plot, with these labels on its axes."""
+    image, figure = BytesIO(), axes.figure
+    assert isinstance(figure, Figure)
     axes.set(xlabel=across, ylabel=up)
     middle = axes.get_position().get_points().mean(axis=0)
     axes.xaxis.set_label_coords(middle[0], 0.07, figure.transFigure)
     axes.yaxis.set_label_coords(0.035, middle[1], figure.transFigure)
-
-
-def _address(axes: Axes) -> str:
-    image, figure = BytesIO(), axes.figure
-    assert isinstance(figure, Figure)
     figure.savefig(
         image, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Type", "Format"))
     )
