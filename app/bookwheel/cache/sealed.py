@@ -20,11 +20,8 @@ _NONCE_BYTES = 12
 class Entry:
     def __init__(self, cache: Cache, secret: Secret, request: Sequence[object]) -> None:
         derived = secret.derive("cache", orjson.dumps(request, default=tuple), 48)
-        self._cache, self._key, self._cipher = (
-            cache,
-            derived[:16].hex().encode(),
-            AESGCM(derived[16:]),
-        )
+        self._cache = cache
+        self._key, self._cipher = derived[:16].hex().encode(), AESGCM(derived[16:])
 
     async def get(self) -> bytes | None:
         sealed = await self._cache.get(self._key)

@@ -49,10 +49,8 @@ class Access:
         lifetime = timedelta(minutes=self._runtime.settings.token_minutes)
         expires = datetime.now(UTC).replace(microsecond=0) + lifetime
         claims = {"sub": patron_key.hex(), "aud": _PURPOSE, "exp": expires}
-        claims |= {
-            "readers": audience,
-            "young": None if audience else await self._young(patron_key),
-        }
+        young = None if audience else await self._young(patron_key)
+        claims |= {"readers": audience, "young": young}
         return jwt.encode(claims, self._signing_key, "HS256"), expires
 
     async def admit(self, allowed: Collection[Who], credential: str, user_id: str | None) -> Caller:

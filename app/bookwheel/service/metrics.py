@@ -2,14 +2,7 @@
 
 import os
 
-from prometheus_client import (
-    REGISTRY,
-    CollectorRegistry,
-    Counter,
-    Gauge,
-    Histogram,
-    generate_latest,
-)
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest
 from prometheus_client.multiprocess import MultiProcessCollector
 
 from bookwheel.service.worker.snapshot import Snapshot
@@ -39,7 +32,7 @@ def render_metrics(snapshot: Snapshot) -> bytes:
     for name, time in times.items():
         _AGES[name].set((now() - time) / 1e6 if time else float("nan"))
     if "PROMETHEUS_MULTIPROC_DIR" not in os.environ:
-        return generate_latest(REGISTRY)
+        return generate_latest()
     all_workers = CollectorRegistry()
     MultiProcessCollector(all_workers)  # type: ignore[no-untyped-call]
     return generate_latest(all_workers)
