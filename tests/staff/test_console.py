@@ -106,6 +106,7 @@ def test_signing_in_and_out(console, town):
     expect(page.get_by_label("Staff key")).to_be_visible()
 
     console.open("Status")
+    expect(page.get_by_text("Last import")).to_be_visible()  # or its own request is the one refused
     revoke_key(town, "desk")
     page.get_by_role("link", name="Lists").click()
     expect(page.get_by_text("Your key has been revoked")).to_be_visible()
