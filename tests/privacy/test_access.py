@@ -28,6 +28,10 @@ def token_for(api, user=FAN, **body):
     return api.post(f"/users/{user}/tokens", json=body).json()["token"]
 
 
+def as_key(secret):
+    return jwt.PyJWK({"kty": "oct", "k": jwt.utils.base64url_encode(secret).decode()}, "HS256")
+
+
 @on_sqlite
 def test_every_route_with_no_credential_and_each_wrong_one(town, api):
     signing_key = town.secret.derive("token")
@@ -41,11 +45,11 @@ def test_every_route_with_no_credential_and_each_wrong_one(town, api):
         revoked,
         "bw_unknown",
         "é".encode().decode("latin-1"),
-        jwt.encode(claims, "another key, of a length that will do"),
+        jwt.encode(claims, as_key(b"another key, of a length that will do")),
         jwt.encode(claims, None, "none"),
-        jwt.encode(claims | {"exp": time.time() - 60}, signing_key),
-        jwt.encode(claims | {"aud": "other"}, signing_key),
-        jwt.encode({"sub": claims["sub"], "aud": claims["aud"]}, signing_key),
+        jwt.encode(claims | {"exp": time.time() - 60}, as_key(signing_key)),
+        jwt.encode(claims | {"aud": "other"}, as_key(signing_key)),
+        jwt.encode({"sub": claims["sub"], "aud": claims["aud"]}, as_key(signing_key)),
     ]
     paths = api.get("/openapi.json").json()["paths"]
     private = [(method, path) for path in paths.keys() - OPEN for method in paths[path]]

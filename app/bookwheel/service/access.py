@@ -1,5 +1,6 @@
 """Who is calling, and whether they may."""
 
+from base64 import urlsafe_b64encode
 from collections.abc import Collection
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
@@ -39,7 +40,8 @@ class Caller(NamedTuple):
 class Access:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
-        self._signing_key = runtime.secret.derive("token")
+        key = urlsafe_b64encode(runtime.secret.derive("token")).decode().rstrip("=")
+        self._signing_key = jwt.PyJWK({"kty": "oct", "k": key}, "HS256")
         self._limiter = FixedWindowRateLimiter(MemoryStorage())
 
     async def issue_token(
