@@ -1,5 +1,6 @@
 """Every failure that a user can cause or mend. A message names the cause and the way out."""
 
+import shlex
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from itertools import islice
@@ -14,6 +15,15 @@ class BookwheelError(Exception):
 
 class InvalidInputError(BookwheelError):
     status = 422
+
+
+class MissingColumnsError(InvalidInputError):
+    """A table lacks some fields. `likeliest` has a header for each, or a blank."""
+
+    def __init__(self, cause: str, likeliest: Mapping[str, str]) -> None:
+        self.cause, self.likeliest = cause, {k: name or "HEADER" for k, name in likeliest.items()}
+        named = (f"--column {shlex.quote(f'{k}={name}')}" for k, name in self.likeliest.items())
+        super().__init__(f"{cause} Name the columns with {' '.join(named)}")
 
 
 class UnauthorizedError(BookwheelError):

@@ -32,10 +32,13 @@ class Title(NamedTuple):
     isbn: str | None = None
     work_id: str | None = None
     hidden: bool = False
+    summary: str | None = None
+    call_number: str | None = None
+    publisher: str | None = None
 
 
 class KeyedTitle(NamedTuple):
-    """A title under its number, with the key that all editions of its work share."""
+    """A title under its number, with the key that it shares with its namesakes."""
 
     number: int
     work_key: str
@@ -53,6 +56,9 @@ class Copy(NamedTuple):
     added: date | None
     audience: Audience | None
     medium: str | None
+    call_number: str | None = None
+    out: bool | None = None
+    """Whether it is away from the shelf for now, as on loan."""
 
 
 class Holding(NamedTuple):

@@ -58,7 +58,9 @@ def _ids(value: Any) -> Any:
     return [str(each).strip() for each in listed]
 
 
-CodedField = Literal["call_number", "item_type", "collection", "shelf", "branch", "status"]
+CodedField = Literal[
+    "call_number", "item_type", "collection", "shelf", "branch", "status", "suppression"
+]
 
 
 class CodeMeaning(BaseModel, extra="forbid", frozen=True):
@@ -68,6 +70,7 @@ class CodeMeaning(BaseModel, extra="forbid", frozen=True):
     medium: str | None = None
     hidden: bool | None = None
     branch: str | None = None
+    out: bool | None = None
 
 
 class Settings(BaseSettings):

@@ -12,7 +12,7 @@ from bookwheel.cli.main import app
 from bookwheel.ingest.load import import_files
 from bookwheel.ingest.options import ImportOptions
 from bookwheel.settings import Settings
-from bookwheel.store.catalog.copies import read_holdings
+from bookwheel.store.catalog.copies import find_copies, read_holdings, read_labels
 from bookwheel.store.catalog.titles import read_titles
 from bookwheel.store.patrons import rights
 from tests.support.running import environment
@@ -59,6 +59,12 @@ class Desk:
         """Each one's title number, and whether it is lendable."""
         with self.database.read() as connection:
             return sorted((each.title, each.lendable) for each in read_holdings(connection))
+
+    def held(self):
+        """The copies as they are stored, by id."""
+        with self.database.read() as connection:
+            found = find_copies(connection, [label[0] for label in read_labels(connection)])
+        return [found[each] for each in sorted(found)]
 
     def lendable(self):
         return [title for title, lendable in self.copies() if lendable]
@@ -108,3 +114,7 @@ def marc(*records):
 def marcxml(*records):
     body = b"\n".join(pymarc.record_to_xml(each, namespace=True) for each in records)
     return b'<?xml version="1.0"?>\n<collection>' + body + b"</collection>"
+
+
+def marc_json(*records):
+    return "[" + ",".join(each.as_json() for each in records) + "]"

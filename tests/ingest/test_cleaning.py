@@ -55,7 +55,7 @@ def test_clean_values_stay_as_they_are(field, value):
         ("author", "Young, Ed, ed.", "Young, Ed"),
         ("author", "Ann Cox (Ed.)", "Ann Cox"),
         ("author", "Uderzo, Albert. Dessinateur", "Uderzo, Albert"),
-        ("subjects", "Chats ** Moeurs", ("Chats",)),
+        ("subjects", "Chats ** Moeurs", ("Chats", "Chats – Moeurs")),
         ("genres", "FICTION / Fantasy / Epic|FICTION / HORROR", ("Fantasy", "Horror")),
         ("medium", "Texte imprimé", "book"),
         ("medium", "CD audio", "music"),
@@ -63,7 +63,7 @@ def test_clean_values_stay_as_they_are(field, value):
         ("audience", "De 13 à 15 ans", "teen"),
         ("isbn", "978 2 07 036002 4", "9782070360024"),
         ("author", "Grimm, Jacob;Grimm, Wilhelm", "Grimm, Jacob"),
-        ("subjects", "Bats -- Ecology.|Bats. fast (OCoLC)fst00828755", ("Bats",)),
+        ("subjects", "Bats -- Ecology.|Bats. fast (OCoLC)fst00828755", ("Bats", "Bats – Ecology")),
         ("subjects", "France -- 1789-1799 -- Romans, nouvelles, etc.", ("France",)),
         (
             "genres",
@@ -89,6 +89,29 @@ def test_clean_values_stay_as_they_are(field, value):
         ("year", "2,016", 2016),
         ("year", "2016.0", 2016),
         ("year", "New York : Holt, [2020]", 2020),
+        ("year", "1432 AH", None),
+        ("year", "5772 [2012]", 2012),
+        ("title", "<<The>> salt road", "The salt road"),
+        ("title", "¬Der¬ Hafen", "Der Hafen"),
+        ("title", "Low Tide (Harbour Tales, #2)", "Low Tide"),
+        ("title", "Tides (Harbour Tales, #1-3)", "Tides (Harbour Tales, #1-3)"),
+        ("author", "Goethe, Johann <<von>>", "Goethe, Johann von"),
+        ("author", "Dupont, Jean 19..-....", "Dupont, Jean"),
+        ("author", "Marsh, Edith & Okafor, Ben", "Marsh, Edith"),
+        ("author", "Marsh, Edith and Ben Okafor", "Marsh, Edith"),
+        ("subjects", "Dupont, Jean 19..-....|[Manuels]", ("Dupont, Jean",)),
+        ("subjects", "Teaching--Foreign languages", ("Teaching", "Teaching – Foreign languages")),
+        ("subjects", "Harbors > Fiction", ("Harbors",)),
+        ("medium", "xii, 248 pages ; 23 cm.", None),
+        ("medium", "Audible Audio", "audiobook"),
+        ("publisher", "New York : Holt, c2020.", "Holt"),
+        ("publisher", "[publisher not identified]", None),
+        ("summary", "<p>If a < b &amp; c</p><script>x()</script><p>then</p>", "If a < b & c then"),
+        *(("series_number", each, 1.5) for each in ("1½", "1 1/2", "v. 1,5", "#1.5")),
+        *(("series_number", each, 21) for each in ("book twenty-one", "XXI", "21st", "21. Band")),
+        *(("series_number", each, 3) for each in ("tome troisième", "deel drie", "3 of 5", "T03")),
+        *(("series_number", each, None) for each in ("SE 1", "1-3", "v. 2, no. 3", "C", "4b")),
+        ("series_number", ".5", 0.5),
         ("isbn", "0-06-232022-x (pbk.)", "006232022X"),
     ],
 )
@@ -101,6 +124,11 @@ def test_a_book_about_childrens_books_is_not_for_children():
     assert (title.audience, title.fiction, title.genres) == (None, None, ())
 
 
+def test_a_long_summary_is_cut_at_a_word():
+    summary = cleaned(summary="seven words " * 50_000).summary
+    assert (1_990 < len(summary) <= 2_000, summary[-6:] in ("seven…", "words…")) == (True, True)
+
+
 def test_a_stated_audience_wins_over_headings():
     assert cleaned(subjects="Cats -- Juvenile fiction.", audience="adult").audience == "adult"
 
@@ -111,14 +139,23 @@ CATALOG_TEXT = st.lists(
 ).map("".join)
 
 
-@given(st.dictionaries(st.sampled_from(Title._fields[1:-1]), CATALOG_TEXT))
+@given(
+    st.dictionaries(st.sampled_from([f for f in Title._fields[1:] if f != "hidden"]), CATALOG_TEXT)
+)
 def test_any_record_is_refused_or_fit_to_store(row):
     if not fields.text(row.get("title", "A book")):
         with pytest.raises(ValueError, match="title is missing"):
             cleaned(**row)
         return
     title = cleaned(**row)
-    for text in (title.title, title.author, title.series, *title.genres, *title.subjects):
+    for text in (
+        title.title,
+        title.author,
+        title.series,
+        *title[-3:],
+        *title.genres,
+        *title.subjects,
+    ):
         assert text is None or (text.strip() and not {"\n", "\x00"} & set(text) and text.encode())
     assert work_key(title)
 
@@ -179,41 +216,3 @@ def test_part_of_a_date_is_never_completed(text):
 def test_dates_that_do_not_settle_their_order_stop_the_import(column):
     with pytest.raises(InvalidInputError, match="--date-order"):
         Dates(column=lambda: column).time("03/04/2024")
-
-
-HOBBIT = Title("1", "The Hobbit", "Tolkien, J. R. R.", medium="book", language="en")
-
-
-@pytest.mark.parametrize(
-    "change",
-    [
-        {"title": "Hobbit: a novel"},
-        {"title": "THE HOBBIT (Large print)", "medium": "large print"},
-        {"title": "The hobbit: 75th anniversary edition"},
-        {"author": "J.R.R. Tolkien", "medium": "audiobook"},
-        {"language": None, "series": "Middle-earth", "series_number": 2},
-    ],
-)
-def test_editions_are_one_work(change):
-    assert work_key(HOBBIT._replace(id="2", **change)) == work_key(HOBBIT)
-
-
-@pytest.mark.parametrize(
-    "change",
-    [
-        {"title": "The Hobbit. Vol. 2"},
-        {"title": "The Hobbit: a graphic novel"},
-        {"title": "The Hobbit (young readers edition)"},
-        {"series": "The Hobbit", "series_number": 2},
-        {"medium": "video"},
-        {"language": "fr"},
-        {"work_id": "w1"},
-    ],
-)
-def test_other_books_are_other_works(change):
-    assert work_key(HOBBIT._replace(id="2", **change)) != work_key(HOBBIT)
-
-
-@pytest.mark.parametrize("author", [None, "Anonymous", "Various artists", "Auteur inconnu"])
-def test_a_title_alone_makes_no_work(author):
-    assert work_key(Title("1", "Poems", author)) != work_key(Title("2", "Poems", author))

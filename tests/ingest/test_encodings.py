@@ -91,6 +91,18 @@ def test_marc_in_another_encoding_is_never_taken_for_marc_8(desk, encoding, titl
 
 def test_marc_8_that_could_be_latin_1_can_be_named(desk):
     with pytest.raises(InvalidInputError, match=r"--encoding.*marc-8"):
-        desk.load("titles", marc_of(b"\xe9Svejk"))
-    desk.load("titles", marc_of(b"\xe9Svejk"), encoding="marc-8")
-    assert names(desk) == ["Švejk"]
+        desk.load("titles", marc_of(b"Ha\xe9sek"))
+    desk.load("titles", marc_of(b"Ha\xe9sek"), encoding="marc-8")
+    assert names(desk) == ["Hašek"]
+
+
+def test_romanized_russian_is_marc_8(desk):
+    desk.load("titles", marc_of(b"Tikha\xebi\xeca gavan\xa7", b"Bu\xe6ikov"))
+    assert names(desk) == ["Tikhai\ufe20a\ufe21 gavanʹ", "Buĭkov"]
+
+
+@pytest.mark.parametrize("encoding", [None, "utf-8"])
+def test_a_stray_byte_in_utf_8_is_named_by_its_line(desk, encoding):
+    data = export(["Le Maître, récit", "Cort#zar"], "utf-8").replace(b"#", b"\xe1")
+    with pytest.raises(InvalidInputError, match="line 3 is not utf-8"):
+        desk.load("titles", data, encoding=encoding)

@@ -2,6 +2,7 @@ import csv
 import gzip
 import io
 import json
+import shlex
 from datetime import date
 
 import openpyxl
@@ -118,7 +119,8 @@ def test_a_french_librarys_files(desk):
         "7;0071;25/04/2024 09h05;Retour",
     )
     assert desk.titles()["12"] == Title(
-        *("12", "L'œuf", "Noël, Zoé", (), ("Poules", "Fermes"), "child", "book", True, "fr", 2019),
+        *("12", "L'œuf", "Noël, Zoé", (), ("Poules", "Poules – Moeurs", "Fermes")),
+        *("child", "book", True, "fr", 2019),
         added=date(2020, 3, 25),
     )
     assert desk.loans("7") == [("12", "2024-04-03 14:30:00")]
@@ -260,3 +262,41 @@ def test_ratings(desk):
     assert read_ratings(path) == [Rating("ann", "j1", -8.5, "train"), Rating("ann", "j2", 0, None)]
     with pytest.raises(InvalidInputError, match="line 2: the rating is not a number"):
         read_ratings(desk.write("user_id,title_id,rating\nann,j1,NaN\n"))
+
+
+def test_a_readers_own_catalog(desk):
+    desk.load(
+        "titles",
+        "id,title,Primary Author,tags,series_index,Binding\n"
+        '1,"Low Tide (Harbour Tales, #2)",Edith Marsh,"Fantasy, Magic",,Kindle Edition\n',
+    )
+    assert desk.titles()["1"] == Title(
+        *("1", "Low Tide", "Edith Marsh", (), ("Fantasy", "Magic"), None, "ebook"),
+        series="Harbour Tales",
+        series_number=2,
+    )
+
+
+def test_summaries_add_to_the_stored_records(desk):
+    desk.load("titles", "title_id,title,author,publisher,fiction\n1,Dunes,Jo Cox,Holt,no\n")
+    before = desk.titles()["1"]
+    desk.load("titles", "title_id,title,summary\n1,Dunes,All about sand.\n")
+    assert desk.titles()["1"] == before._replace(summary="All about sand.")
+
+
+def test_one_refusal_names_every_missing_column_and_a_command_that_works(desk):
+    export = "Shelf,Bib No,It's title; $(x)\nA,1,Dunes\n"
+    with pytest.raises(AssertionError) as refusal:
+        desk.run("titles", export, "--replace")
+    message = str(refusal.value).splitlines()[0]
+    assert "no column gives title_id, and none gives title" in message
+    options = shlex.split(message.partition("run it: ")[2])[4:]
+    assert options == [
+        "--replace",
+        "--column",
+        "title_id=Bib No",
+        "--column",
+        "title=It's title; $(x)",
+    ]
+    desk.run("titles", export, *options)
+    assert desk.titles()["1"].title == "Dunes"

@@ -11,15 +11,18 @@ from bookwheel.ingest.sources import marc_records
 from bookwheel.ingest.sources.files import open_file
 from bookwheel.records import Title
 from bookwheel.store.catalog.copies import read_holdings
-from tests.ingest.exports import fixed, marc, marcxml, problems, record
+from tests.ingest.exports import fixed, marc, marc_json, marcxml, problems, record
 
 FULL = record(
     "001 ocm123",
     fixed(at6="r20111937", at22="e", at33="1", at35="fre"),
     "020   $a9780062073556 (pbk.)",
+    "082 04$a823/.912$222",
     "100 1 $aChristie, Agatha,$d1890-1976,$eauthor.$4aut",
     "245 10$aPoirot$h[text] :$bles enquêtes.$nTome 2,$pLe Nil /$cAgatha Christie.",
+    "264  1$aParis :$bLe Masque,$c2011.",
     "490 0 $aLivre de poche",
+    '520   $a"Un crime sur le Nil."--Provided by publisher.',
     "650  0$aPrivate investigators$zEgypt$vFiction.",
     "650  7$aDetectives.$2fast",
     "655  7$aDetective and mystery fiction.$2lcgft",
@@ -40,7 +43,17 @@ def numbered(count):
     return [record(f"001 {n}", f"245 00$aBook {n}") for n in range(1, count + 1)]
 
 
-@pytest.mark.parametrize("save", [marc, marcxml, prefixed, lambda r: gzip.compress(marc(r))])
+@pytest.mark.parametrize(
+    "save",
+    [
+        marc,
+        marcxml,
+        prefixed,
+        marc_json,
+        lambda r: r.as_json(indent=2),
+        lambda r: gzip.compress(marc(r)),
+    ],
+)
 def test_marc_gives_every_field_and_its_copies(desk, save):
     desk.load("titles", save(FULL))
     assert desk.titles()["77"] == Title(
@@ -51,6 +64,9 @@ def test_marc_gives_every_field_and_its_copies(desk, save):
         ("Private investigators",),
         *("adult", "book", True, "fr", 2011, 1937, date(2018, 2, 3)),
         *("Hercule Poirot", 17, "9780062073556"),
+        summary="Un crime sur le Nil.",
+        call_number="823.912",
+        publisher="Le Masque",
     )
     with desk.database.read() as connection:
         held = {each.branch: each.lendable for each in read_holdings(connection)}
@@ -82,10 +98,35 @@ CASES = [
     ("nam", [fixed(at7="19uu"), "260   $cc1998."], "year", 1998),
     ("nam", ["100 0 $aLeonardo,$cda Vinci,$d1452-1519."], "author", "Leonardo da Vinci"),
     ("nam", ["700 1 $aA, B,$eeditor.", "700 1 $aCox, Jo,$eauthor."], "author", "Cox, Jo"),
-    ("nam", ["040   $bfre", "650  0$aBears.", "650  6$aOurs."], "subjects", ("Ours",)),
     ("nam", ["100 1 $aO&#x2019;Brien, Ed."], "author", "O\u2019Brien, Ed"),
     ("nam", ["942   $n1"], "hidden", True),
     ("dam", [], "hidden", True),
+    ("nam", [fixed(at22="j"), "521 1 $a14 and up."], "audience", "teen"),
+    ("nam", ["385   $aNinth grade students$2lcdgt"], "audience", "teen"),
+    ("nim", [fixed(at23="q"), "250   $aPlayaway."], "medium", "audiobook"),
+    ("nim", [fixed(at23="o"), "300   $a1 audio media player"], "medium", "audiobook"),
+    ("nam", ["300   $a1 videocassette (30 min.)"], "medium", "video"),
+    ("nam", ["300   $a248 p. +$e1 videodisc", "007 cr |n"], "medium", "book"),
+    ("nmm", ["336   $atext", "338   $aonline resource"], "medium", "ebook"),
+    ("nam", ["340   $nlarge print"], "medium", "large print"),
+    ("nam", ["700 1 $aReed, Ann."], "author", "Reed, Ann"),
+    ("nam", ["700 1 $aReed, Ann,$eillustrator."], "author", None),
+    ("ngm", ["700 1 $aReed, Ann."], "author", None),
+    ("nam", ["880 10$6245-01$a海边 /$c王."], "title", "海边"),
+    ("nam", [fixed(at6="r19372011")], "first_published", 1937),
+    ("nam", [fixed(at7="1432"), "260   $c1432 [2011]"], "year", 2011),
+    ("nam", [fixed(at7="1390")], "year", None),
+    ("nam", ["830  0$aWarriors.$pNew prophecy ;$v2."], "series", "Warriors. New prophecy"),
+    ("nam", ["490 1 $aWarriors.$aNew prophecy ;$v2"], "series", "Warriors. New prophecy"),
+    ("nam", ["490 0 $aTides / Ann Reed ;$vpt. 2"], "series", "Tides"),
+    ("nam", ["099   $aSTACK 4", "050  4$aQL737$b.C2"], "genres", ("Nature",)),
+    ("nam", ["651  0$aGermany.", "651  7$aDeutschland.$2gnd"], "subjects", ("Germany",)),
+    (
+        "nam",
+        ["651  0$aUtah$xHistory$yCivil War, 1861-1865."],
+        "subjects",
+        ("Utah", "Utah – Civil War"),
+    ),
 ]
 
 
@@ -114,14 +155,22 @@ def test_the_id_is_the_one_that_loans_use(desk, line, options, expected):
     assert list(desk.titles()) == [expected]
 
 
+@pytest.mark.parametrize(("usual", "expected"), [("fre", "Ours"), ("eng", "Bears")])
+def test_headings_are_in_the_language_of_the_whole_catalog(desk, usual, expected):
+    borrowed = record("001 0", "040   $bger", "245 00$aA", "650  0$aBears.", "650  6$aOurs.")
+    own = [record(f"001 {n}", f"040   $b{usual}", "245 00$aA") for n in (1, 2)]
+    desk.load("titles", marc(borrowed, *own))
+    assert desk.titles()["0"].subjects == (expected,)
+
+
+def test_an_archives_title_may_be_its_form(desk):
+    desk.load("titles", marc(record("001 1", "245 10$kLetters,$f1900-1950.")))
+    assert desk.titles()["1"].title == "Letters"
+
+
 def test_an_id_is_never_invented(desk):
     with pytest.raises(InvalidInputError, match=r"no id in 999\$c, 901\$c, 907\$a.*001"):
         desk.load("titles", marc(record("245 00$aA")))
-
-
-def test_unimarc_is_refused_by_name(desk):
-    with pytest.raises(InvalidInputError, match="UNIMARC"):
-        desk.load("titles", marc(record("001 1", "200 1 $aL'étranger")))
 
 
 @pytest.mark.parametrize(

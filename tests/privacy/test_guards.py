@@ -146,8 +146,8 @@ def test_one_picture_book_among_many_of_unknown_audience_makes_no_child():
 
 
 def test_children_get_a_visitors_page_where_adult_books_top_every_chart():
-    titles = [Title(f"a{n}", "-", genres=("Drama",), audience="adult") for n in range(600)]
-    titles += [Title(f"c{n}", "-", genres=("Comics",), audience="child") for n in range(60)]
+    titles = [Title(f"a{n}", f"A{n}", genres=("Drama",), audience="adult") for n in range(600)]
+    titles += [Title(f"c{n}", f"C{n}", genres=("Comics",), audience="child") for n in range(60)]
     loans = [
         (f"{title.id[:2]}-{n}", title.id, NOW)
         for title in titles

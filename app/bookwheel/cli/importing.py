@@ -1,5 +1,7 @@
 """`bookwheel import`."""
 
+import dataclasses
+import shlex
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -8,6 +10,7 @@ import typer
 from typer import Argument, Option
 
 from bookwheel.cli.terminal import database, keep_policy, progress_bars, say
+from bookwheel.errors import InvalidInputError, MissingColumnsError
 
 if TYPE_CHECKING:
     from bookwheel.ingest.report import Report
@@ -22,7 +25,7 @@ _WHEN_MISSING = {
 
 def import_files(
     kind: Annotated[str, Argument(metavar="titles|copies|loans")],
-    files: Annotated[list[Path], Argument(help="CSV, xlsx, JSON, MARC 21 or MARCXML; or gzipped.")],
+    files: Annotated[list[Path], Argument(help="CSV, xlsx, JSON, MARC 21 or UNIMARC; or gzipped.")],
     dry_run: Annotated[bool, Option("--dry-run", help="Show what would happen.")] = False,
     replace: Annotated[bool, Option("--replace", help="Remove what the files lack.")] = False,
     force: Annotated[bool, Option("--force", help="Let --replace remove a large share.")] = False,
@@ -50,7 +53,14 @@ def import_files(
         encoding and encoding.lower(),
     )
     with database() as opened, progress_bars() as progress:
-        report = load.import_files(opened, kind.lower(), files, options, progress)
+        try:
+            report = load.import_files(opened, kind.lower(), files, options, progress)
+        except MissingColumnsError as error:
+            mended = dataclasses.replace(options, columns={**options.columns, **error.likeliest})
+            command = shlex.join(("bookwheel", "import", kind, *map(str, files), *mended.words()))
+            raise InvalidInputError(
+                f"{error.cause} Check the headers in this, and run it: {command}"
+            ) from None
         if not dry_run:
             keep_policy(opened)
     for line in _described(report, dry_run=dry_run):

@@ -130,4 +130,5 @@ def similar_titles(
     [titles] = eligibility.deepen(
         [lambda depth: (similar.find(depth), True)], count, _SIMILAR_DEPTHS
     )
+    titles = eligibility.unrepeated(titles, listed=np.array([title]))
     return [Pick(each, "collection") for each in titles[:count].tolist()]

@@ -5,6 +5,7 @@ from typing import Any
 from sqlalchemy import Connection, func, select
 
 from bookwheel.store.artifacts.registry import LIVE, Published, read_registry
+from bookwheel.store.catalog.works import count_works
 from bookwheel.store.db.database import Database
 from bookwheel.store.db.state import read_state
 from bookwheel.store.db.tables import copies, loans, titles
@@ -13,16 +14,14 @@ from bookwheel.times import UNDATED, now, to_datetime
 
 def read_status(database: Database) -> dict[str, Any]:
     with database.read() as connection:
-        title_counts = select(func.count(), func.count(titles.c.work_key.distinct()))
         loan_counts = select(
             func.count(), func.count(loans.c.patron.distinct()), func.max(loans.c.at)
         )
-        title_count, work_count = connection.execute(title_counts).one()
         loan_count, patron_count, newest = connection.execute(loan_counts).one()
         slots = read_registry(connection)
         return {
-            "titles": title_count,
-            "works": work_count,
+            "titles": connection.scalar(select(func.count()).select_from(titles)),
+            "works": count_works(connection),
             "copies": connection.scalar(select(func.count()).select_from(copies)),
             "loans": loan_count,
             "patrons": patron_count,

@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BaseModel, Field, model_validator
 
 from bookwheel.api.routes.replies import StoredTitle
 from bookwheel.api.routing import TitleId, router_for, services
+from bookwheel.engine.index.classes import with_class
 from bookwheel.errors import InvalidInputError, refuse_misspelled
 from bookwheel.ingest.clean import fields
 from bookwheel.ingest.clean.titles import clean_title, unreadable
@@ -17,7 +18,7 @@ from bookwheel.times import to_time
 
 router = router_for("catalog", tag="Titles and loans")
 
-Id = Annotated[str, AfterValidator(fields.identifier)]
+Id = Annotated[str, AfterValidator(lambda text: fields.identifier(text, typed=False))]
 Year = Annotated[int, Field(gt=-10_000, lt=2100)]
 
 
@@ -73,6 +74,9 @@ class NewTitle(BaseModel, extra="allow"):
     isbn: str | None = None
     work_id: str | None = None
     hidden: bool = False
+    summary: str | None = Field(None, description="Kept as plain text, up to 2,000 characters")
+    call_number: str | None = None
+    publisher: str | None = None
 
 
 @router.post("/loans")
@@ -114,7 +118,7 @@ async def put_title(request: Request, title_id: TitleId, record: NewTitle) -> St
     except ValueError as error:
         raise InvalidInputError(f"The title was not stored: {error}.") from None
     await services(request).runtime.write(records.put_title, title)
-    return StoredTitle(**title._asdict())
+    return StoredTitle(**with_class(title)._asdict())
 
 
 @router.delete("/titles/{title_id:id}", status_code=204)

@@ -30,6 +30,8 @@ class Record(_Reply):
     series: str | None = Field(examples=["Hercule Poirot"])
     series_number: float | None = Field(examples=[17])
     isbn: str | None = Field(examples=["9780062073556"])
+    call_number: str | None = Field(examples=["FIC CHR"])
+    publisher: str | None = Field(examples=["Harper"])
 
 
 class StoredTitle(Record):
@@ -37,6 +39,7 @@ class StoredTitle(Record):
 
     work_id: str | None
     hidden: bool
+    summary: str | None
 
 
 class Card(Record):

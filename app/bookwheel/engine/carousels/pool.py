@@ -38,7 +38,7 @@ def gather(rows: list[Row], inputs: RowInputs, score: Scorer) -> CandidatePool:
     catalog, preset, predicted = inputs.fill.catalog, inputs.fill.preset, inputs.predictions
     wanted = [ROW_TYPES[row.type].wanted(row, inputs) for row in rows]
     listed = {
-        (row.type, row.name): inputs.eligibility.admit(each.works)
+        (row.type, row.name): inputs.eligibility.as_listed(each.works)
         for row, each in zip(rows, wanted, strict=True)
         if ROW_TYPES[row.type].as_listed
     }
@@ -52,7 +52,9 @@ def gather(rows: list[Row], inputs: RowInputs, score: Scorer) -> CandidatePool:
     others = distinct(others[~among(others, np.sort(predicted))])
     if by_score:
         others = others[np.lexsort((catalog.shuffle[others], -score(catalog.work[others])))]
-    titles = np.concatenate((predicted, others))
+    by_staff = np.concatenate([NOTHING, *listed.values()])
+    titles = inputs.eligibility.unrepeated(np.concatenate((predicted, others)), by_staff)
+    predicted = predicted[among(predicted, np.sort(titles))]
     mixed = preset.guarded and all(inputs.eligibility.audiences[[CHILD, ADULT]])
     rows, members = _by_audience(
         rows, _members(catalog, titles, wanted), catalog.audience[titles], mixed
@@ -64,9 +66,8 @@ def _offer(wanted: Wanted, fill: FillInputs, depth: int) -> tuple[Array, bool]:
     """A row's most read, newest, least read and most varied works, and whether it has more."""
     if not wanted.terms:
         return head(wanted.works, depth)
-    catalog, popularity, terms = fill.catalog, fill.popularity, wanted.terms
-    parts, more = [], False
-    for term in [max(terms, key=catalog.rarity.__getitem__)] if wanted.needed > 1 else terms:
+    catalog, popularity, parts, more = fill.catalog, fill.popularity, [], False
+    for term in max(wanted.terms, key=lambda any_of: catalog.rarity.take(any_of).min()):
         works, few = popularity.popular_with[term], depth // 6
         parts.append(works[:depth])
         if len(works) > depth:
@@ -80,17 +81,18 @@ def _offer(wanted: Wanted, fill: FillInputs, depth: int) -> tuple[Array, bool]:
 
 
 def _members(catalog: Catalog, titles: Array, wanted: list[Wanted]) -> Array:
-    terms = list({term for each in wanted for term in each.terms})
-    asked = np.zeros((len(terms), len(wanted)), np.float32)
-    for index, each in enumerate(wanted):
-        for term in each.terms:
+    groups = list({any_of for each in wanted for any_of in each.terms})
+    terms = list({term for any_of in groups for term in any_of})
+    asked = np.zeros((len(terms), len(groups)), np.float32)
+    for index, any_of in enumerate(groups):
+        for term in any_of:
             asked[terms.index(term), index] = 1
-    matches = SparseSums(np.array(terms), asked).over(catalog.terms, titles).T
+    matches = SparseSums(np.array(terms), asked).over(catalog.terms, titles).T > 0
 
     works, members = catalog.work[titles], np.zeros((len(wanted), len(titles)), bool)
     for index, each in enumerate(wanted):
         if each.terms:
-            members[index] = matches[index] >= each.needed
+            members[index] = matches[[*map(groups.index, each.terms)]].all(axis=0)
         elif each.among:
             members[index, each.among(titles)] = True
         else:

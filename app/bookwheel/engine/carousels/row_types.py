@@ -18,6 +18,7 @@ from bookwheel.engine.presets import Preset
 from bookwheel.engine.ranking.similar import CLEARLY_ALIKE, SimilarWorks
 from bookwheel.engine.rules.sensitive import Sensitivity
 from bookwheel.errors import SettingsError
+from bookwheel.records import Source
 from bookwheel.times import day_number
 
 __all__ = ["ROW_TYPES", "types_of"]
@@ -73,7 +74,7 @@ class Seasonal(RowType, name="event"):
         events = [each for each in inputs.rules.curation.events if each.heading == row.name]
         genres = [term for each in events for term in _terms(inputs, Kind.GENRE, each.genres)]
         subjects = [term for each in events for term in _terms(inputs, Kind.SUBJECT, each.subjects)]
-        return Wanted(terms=(*genres, *subjects))
+        return Wanted(terms=((*genres, *subjects),) if genres or subjects else ())
 
     def title(self, row: Row, words: Words) -> str:
         return words.genres([row.name])
@@ -182,23 +183,29 @@ class _Frequent(RowType):
         raise NotImplementedError
 
     def propose(self, inputs: RowInputs) -> Iterator[Row]:
-        picked = set()
+        picked: list[Terms] = []
         for seeds in inputs.seeds:
             for counts, limit, support in self.groups(seeds, inputs):
                 frequent = (terms for terms, count in counts.most_common() if count >= support)
-                labelled = (tuple(map(inputs.index.catalog.label, terms)) for terms in frequent)
-                fresh = (
-                    Row(self.name, seeds.source, each) for each in labelled if each not in picked
-                )
-                for row in list(
-                    islice((row for row in fresh if self.is_offered(row, inputs)), limit)
-                ):
-                    picked.add(row.values)
-                    yield row
+                yield from islice(self._rows(frequent, seeds.source, picked, inputs), limit)
+
+    def _rows(
+        self, frequent: Iterable[Terms], source: Source, picked: list[Terms], inputs: RowInputs
+    ) -> Iterator[Row]:
+        """Those that say something other than the `picked` ones, which they join."""
+        headings, guarded = inputs.rules.headings, inputs.fill.preset.guarded
+        for found in frequent:
+            terms = headings.printable(found) if guarded else found
+            if not terms or terms in picked or (guarded and headings.repeats(terms, picked)):
+                continue
+            row = Row(self.name, source, tuple(map(inputs.index.catalog.label, terms)))
+            if self.is_offered(row, inputs):
+                picked.append(terms)
+                yield row
 
     def wanted(self, row: Row, inputs: RowInputs) -> Wanted:
-        terms = _terms(inputs, self.kind, row.values)
-        return Wanted(terms=terms if len(terms) == len(row.values) else (), needed=len(set(terms)))
+        terms = tuple(inputs.rules.headings.alike(self.kind, value) for value in row.values)
+        return Wanted(terms=terms if all(terms) else ())
 
     def is_offered(self, row: Row, inputs: RowInputs) -> bool:
         return not inputs.discretion.forbids(self.kind, row.values)

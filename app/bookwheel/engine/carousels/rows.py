@@ -6,7 +6,7 @@ from datetime import date
 from typing import ClassVar, Literal, NamedTuple, Protocol
 
 from bookwheel.engine.arrays import NOTHING, Array
-from bookwheel.engine.carousels.seeds import Seeds
+from bookwheel.engine.carousels.seeds import Seeds, Terms
 from bookwheel.engine.carousels.strategies import FillInputs
 from bookwheel.engine.index.popularity import Index
 from bookwheel.engine.ranking.profile import Profile
@@ -55,11 +55,10 @@ class RowInputs:
 
 
 class Wanted(NamedTuple):
-    """What a row holds: the `works` given, or else those with `needed` of its `terms`."""
+    """What a row holds: the `works` given, or else those with a term from each set of `terms`."""
 
     works: Array = NOTHING
-    terms: tuple[int, ...] = ()
-    needed: int = 1
+    terms: tuple[Terms, ...] = ()
     among: Callable[[Array], Array] | None = None
     """For very many works: gives the indexes of those titles that belong, more quickly."""
 

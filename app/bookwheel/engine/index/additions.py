@@ -1,15 +1,17 @@
 """Lay the few titles that have changed over a base, which gives what a full indexing would."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import fields, replace
 from typing import Any
 
 import numpy as np
 
-from bookwheel.engine.arrays import Array, Ragged, Texts, distinct
+from bookwheel.engine.arrays import Array, Ragged, Texts, distinct, known
 from bookwheel.engine.arrays.compiled import Bytes, Int64s, compiled
 from bookwheel.engine.index.catalog import Catalog
 from bookwheel.engine.index.columns import Columns, hashes
+from bookwheel.engine.index.works import commonest_language
 from bookwheel.records import Holding, KeyedTitle
 
 _CODED = {
@@ -22,12 +24,14 @@ _CODED = {
 
 
 def affected_titles(base: Catalog, changed: Sequence[KeyedTitle]) -> list[int]:
-    """The changed titles, with every edition of the works that they have left or joined."""
+    """The changed titles, with all namesakes that they have left or joined."""
     numbers = np.array([each.number for each in changed], np.int32)
-    left = base.editions.gather(base.works_of(numbers))[1]
-    joined = np.isin(base.work_hash, hashes(each.work_key for each in changed)).nonzero()[0]
-    affected = distinct(np.concatenate((numbers, left[base.work[left] > 0], joined)))
-    return list(affected.tolist())
+    keys = [base.work_hash[known(numbers, len(base))], hashes(each.work_key for each in changed)]
+    if _main_language(base, changed) != base.languages[base.main_language].decode():
+        blank = base.language == 0
+        keys.append(np.intersect1d(base.work_hash[blank], base.work_hash[~blank]))
+    namesakes = np.isin(base.work_hash, np.concatenate(keys)) & (base.work > 0)
+    return list(distinct(np.concatenate((numbers, namesakes.nonzero()[0]))).tolist())
 
 
 def with_additions(
@@ -35,7 +39,8 @@ def with_additions(
 ) -> Catalog:
     """The catalog in which the `affected_titles` are as given."""
     keyed = sorted(affected)
-    added, numbers = Columns.of(keyed, holdings), np.array([each.number for each in keyed])
+    added = Columns.of(keyed, holdings, _main_language(base, keyed))
+    numbers = np.array([each.number for each in keyed])
     old, new = (
         {each.name: getattr(columns, each.name) for each in fields(Columns)}
         for columns in (base, added)
@@ -50,6 +55,13 @@ def with_additions(
         merged[name] = replacing(old[name], numbers, new[name], size)
     catalog = Catalog.completing(Columns(**merged))
     return replace(catalog, added_titles=numbers, added_records=added.records)
+
+
+def _main_language(base: Catalog, changed: Sequence[KeyedTitle]) -> str:
+    rest = np.delete(base.language, [each.number for each in changed if each.number < len(base)])
+    counts = Counter(each.title.language for each in changed)
+    counts.update(dict(zip(map(bytes.decode, base.languages), np.bincount(rest), strict=False)))
+    return commonest_language(counts)
 
 
 def _union(old: Texts, new: Texts) -> tuple[Texts, Array, Array]:

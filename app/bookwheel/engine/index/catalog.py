@@ -1,5 +1,6 @@
 """The whole catalog as arrays, indexed by title number. Numbers are never reused; 0 is no title."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, fields
 from functools import cached_property, lru_cache
@@ -21,6 +22,7 @@ from bookwheel.engine.index.columns import (
     term_key,
 )
 from bookwheel.engine.index.terms import TermSummary
+from bookwheel.engine.index.works import commonest_language
 from bookwheel.records import Holding, KeyedTitle, Title
 
 _NO_TITLE = Title(id="", title="", hidden=True)
@@ -30,7 +32,7 @@ _NO_TITLE = Title(id="", title="", hidden=True)
 class Catalog(Columns):
     """The columns of all titles, and what follows from them as a whole."""
 
-    FORMAT: ClassVar[int] = 1
+    FORMAT: ClassVar[int] = 2
 
     by_id: Array
     """The titles in the order of `id_hash`."""
@@ -53,7 +55,7 @@ class Catalog(Columns):
     author: Array
     """One more than the author's term."""
     series: Array
-    """The code of `series_hash`."""
+    """A code for each `series_hash` in each language."""
     volumes: Ragged
     """For each series its works, by volume, without side stories such as 2.5."""
     held: Ragged
@@ -71,7 +73,8 @@ class Catalog(Columns):
         found = {each.number: each for each in keyed}
         numbers = range(max(found, default=0) + 1)
         every = [found.get(number) or KeyedTitle(number, "", _NO_TITLE) for number in numbers]
-        return cls.completing(Columns.of(every, holdings))
+        language = commonest_language(Counter(each.title.language for each in every))
+        return cls.completing(Columns.of(every, holdings, language))
 
     @classmethod
     def completing(cls, columns: Columns) -> Self:
@@ -86,12 +89,16 @@ class Catalog(Columns):
 
         term_kind = (keys.buffer[keys.offsets[:-1]] - ord("0")).astype(np.int8)
 
-        orders = distinct(columns.series_hash)
-        series = orders.searchsorted(columns.series_hash).astype(np.int32)
+        main_language = int(
+            np.bincount(columns.language[columns.language > 0], minlength=1).argmax()
+        )
+        language = np.where(columns.language, columns.language, main_language).astype(np.uint64)
+        in_language = (columns.series_hash + language) * (columns.series_hash > 0)
+        orders = distinct(in_language)
+        series = orders.searchsorted(in_language).astype(np.int32)
         in_series = offered[(series[offered] > 0) & (columns.volume[offered] % 1 == 0)]
         in_series = in_series[columns.volume[in_series].argsort(kind="stable")]
         audiences = np.bincount(columns.audience[work > 0], minlength=len(AUDIENCES))
-        spoken = columns.language[columns.language > 0]
         return cls(
             **{each.name: getattr(columns, each.name) for each in fields(Columns)},
             by_id=columns.id_hash.argsort(),
@@ -104,7 +111,7 @@ class Catalog(Columns):
             series=series,
             volumes=Ragged.group(series[in_series], in_series, len(orders)),
             held=invert(columns.held_at, everyone, len(columns.branches)),
-            main_language=int(np.bincount(spoken, minlength=1).argmax()),
+            main_language=main_language,
             labels_adults=bool(audiences[ADULT] > audiences[UNKNOWN]),
         )
 

@@ -13,8 +13,10 @@ import numpy as np
 import orjson
 
 from bookwheel.engine.arrays import Array, Ragged, Texts
-from bookwheel.engine.index.bylines import byline
+from bookwheel.engine.index.bundles import is_bundle
+from bookwheel.engine.index.bylines import byline, name_words
 from bookwheel.engine.index.text import fold, words
+from bookwheel.engine.index.works import find_works
 from bookwheel.records import Audience, Holding, KeyedTitle, Title
 from bookwheel.times import day_number
 
@@ -36,9 +38,9 @@ class Kind(IntEnum):
 
 @dataclass(frozen=True, kw_only=True)
 class Columns:
-    """What the records of some whole works say, with a row for each title.
+    """What the records of some whole sets of namesakes say, with a row for each title.
 
-    No value depends on another work. Codes are 0 where the record has no value.
+    No value depends on a title with another work key. Codes are 0 where the record has no value.
     """
 
     records: Texts
@@ -49,6 +51,10 @@ class Columns:
     """The number of the work's first edition, which the work goes by."""
     shuffle: Array
     """A fixed, seeded order that breaks ties."""
+    wording: Array
+    """Equal for titles whose cards read the same."""
+    bundle: Array
+    """Whether it is a box set, an omnibus or a sampler."""
     showable: Array
     """Neither hidden nor without a lendable copy."""
 
@@ -69,7 +75,7 @@ class Columns:
     added: Array
     """The day on which the work first came, counted from 1970; or `NEVER`."""
     series_hash: Array
-    """Of the reading order that a numbered volume belongs to."""
+    """Of the series and author of a numbered volume."""
     volume: Array
     held_at: Ragged
     """The branches that have a lendable copy."""
@@ -81,9 +87,12 @@ class Columns:
     branches: Texts
 
     @classmethod
-    def of(cls, keyed: Sequence[KeyedTitle], holdings: Iterable[Holding]) -> Self:
+    def of(
+        cls, keyed: Sequence[KeyedTitle], holdings: Iterable[Holding], main_language: str
+    ) -> Self:
         """The titles come in the order of their numbers."""
-        titles, originals = _share_among_editions(keyed)
+        originals = find_works(keyed, main_language)
+        titles = _share_among_editions([each.title for each in keyed], originals)
         lendable, held_at = _holdings(holdings)
         terms, spellings, term_keys = _terms(titles, originals)
         held = [sorted(held_at.get(each.number, ())) for each in keyed]
@@ -97,6 +106,8 @@ class Columns:
             work_hash=hashes(each.work_key for each in keyed),
             work=np.array([keyed[row].number for row in originals], np.int32),
             shuffle=hashes((title.id for title in titles), 4),
+            wording=hashes(map(_wording, titles), 4).view(np.int32),
+            bundle=np.array([is_bundle(title.title) for title in titles], bool),
             showable=np.array(showable, bool),
             terms=terms,
             spellings=spellings,
@@ -139,10 +150,8 @@ def _holdings(holdings: Iterable[Holding]) -> tuple[dict[int, bool], dict[int, s
     return lendable, held_at
 
 
-def _share_among_editions(keyed: Sequence[KeyedTitle]) -> tuple[list[Title], list[int]]:
-    """The titles, with what is true of their whole work, and the row of each one's original."""
-    titles, first = [each.title for each in keyed], dict[str, int]()
-    originals = [first.setdefault(each.work_key, row) for row, each in enumerate(keyed)]
+def _share_among_editions(titles: list[Title], originals: list[int]) -> list[Title]:
+    """The titles, with what is true of their whole work."""
     later = defaultdict(list)
     for row, original in enumerate(originals):
         if row != original:
@@ -151,7 +160,7 @@ def _share_among_editions(keyed: Sequence[KeyedTitle]) -> tuple[list[Title], lis
         shared = _shared_fields([titles[row] for row in (original, *others)])
         for row in (original, *others):
             titles[row] = titles[row]._replace(**shared)
-    return titles, originals
+    return titles
 
 
 def _shared_fields(editions: Sequence[Title]) -> dict[str, Any]:
@@ -212,8 +221,13 @@ def _terms(titles: list[Title], originals: list[int]) -> tuple[Ragged, Ragged, T
 
 def _reading_order(title: Title) -> str:
     """By author too, since a publisher's numbered series is no reading order."""
-    is_volume = title.series and (title.series_number or 0) >= 1
-    return fold(f"{title.series}/{title.author}/{title.language}") if is_volume else ""
+    if not title.series or (title.series_number or 0) < 1:
+        return ""
+    return f"{words(title.series)} {sorted(name_words(title.author or ''))}"
+
+
+def _wording(title: Title) -> str:
+    return " ".join(words(f"{title.title} {byline(title.author or '')}"))
 
 
 def _traits(title: Title) -> str:
@@ -231,7 +245,7 @@ def _codes(values: Sequence[str | None]) -> tuple[Array, Texts]:
 
 def _record(title: Title) -> dict[str, Any]:
     record = title._asdict()
-    del record["work_id"], record["hidden"]
+    del record["work_id"], record["hidden"], record["summary"]
     record["genres"], record["subjects"] = _once(title.genres), _once(title.subjects)
     record["byline"] = title.author and byline(title.author)
     return record

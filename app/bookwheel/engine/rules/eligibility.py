@@ -13,6 +13,7 @@ from bookwheel.engine.index.catalog import Catalog
 from bookwheel.engine.index.popularity import Popularity
 from bookwheel.engine.index.text import fold
 from bookwheel.engine.rules.audience import audiences_for, flags, languages_for, titles_read
+from bookwheel.engine.rules.repeats import Bundles, first_to_read_so
 from bookwheel.records import Audience
 
 Offer = Callable[[int], tuple[Array, bool]]
@@ -55,13 +56,15 @@ class Eligibility:
         catalog: Catalog,
         popularity: Popularity,
         withheld: Array,
+        bundles: Bundles,
         patron: PatronHistory,
         filters: Filters,
         *,
         guarded: bool,
     ) -> None:
-        """Without `guarded`, only a stated audience or language limits what is shown."""
+        """Without `guarded`, audience and language count only if stated, and bundles not at all."""
         self._catalog, self._popularity, self._withheld = catalog, popularity, withheld
+        self._bundles, self._guarded = bundles, guarded
         self._judged = Memo(np.int32)
         read = titles_read(catalog, patron.loans)
         self._seen = distinct(catalog.works_of(np.concatenate((read, patron.dismissed))))
@@ -81,10 +84,18 @@ class Eligibility:
         """For each work the edition to show, or 0 if there is none. No work is judged twice."""
         return self._judged.lookup(works, self._judge)
 
-    def admit(self, works: Array) -> Array:
+    def as_listed(self, works: Array) -> Array:
         """The editions to show, in the order given and each once."""
         titles = self.editions(works[first_of_each(works)])
         return titles[titles > 0]
+
+    def admit(self, works: Array) -> Array:
+        """The same, without cards that read alike."""
+        return self.unrepeated(self.as_listed(works))
+
+    def unrepeated(self, titles: Array, listed: Array = NOTHING) -> Array:
+        """Without a card that reads like an earlier one, or like one that staff have `listed`."""
+        return titles[first_to_read_so(self._catalog, titles, listed)] if self._guarded else titles
 
     def first(self, works: Array, count: int) -> Array:
         """The first `count` of some works that are eligible, however strict the rules are."""
@@ -117,7 +128,10 @@ class Eligibility:
     def _judge(self, works: Array) -> Array:
         catalog = self._catalog
         owner, titles = catalog.editions.gather(works)
-        allowed = self._allows(titles) & ~among(works, self._seen).take(owner)
+        seen = among(works, self._seen)
+        if self._guarded:
+            seen |= self._bundles.repeating(works, self._seen)
+        allowed = self._allows(titles) & ~seen.take(owner)
         readers = self._popularity.edition_readers
         return _likeliest(
             len(works), owner[allowed], titles[allowed], catalog.medium, self._usual_medium, readers

@@ -11,6 +11,8 @@ from bookwheel.engine.index.popularity import Popularity
 from bookwheel.engine.rules.audience import young_audience
 from bookwheel.engine.rules.curation import Curation
 from bookwheel.engine.rules.eligibility import Eligibility, Filters, PatronHistory
+from bookwheel.engine.rules.headings import Headings
+from bookwheel.engine.rules.repeats import Bundles
 from bookwheel.engine.rules.sensitive import Discretion, SensitiveTopics
 
 
@@ -20,6 +22,7 @@ class LibraryRules:
     def __init__(self, catalog: Catalog, curation: Curation, withdrawn: Array = NOTHING) -> None:
         self.catalog, self.curation = catalog, curation
         self.topics = SensitiveTopics(catalog, curation)
+        self.headings, self._bundles = Headings(catalog, curation), Bundles(catalog)
         blocked = catalog.editions.gather(self.works_named(curation.blocked))[1]
         self._withheld = distinct(np.concatenate((blocked, withdrawn)))
 
@@ -36,7 +39,13 @@ class LibraryRules:
     ) -> Eligibility:
         """What a reader may be shown."""
         return Eligibility(
-            self.catalog, popularity, self._withheld, patron, filters, guarded=guarded
+            self.catalog,
+            popularity,
+            self._withheld,
+            self._bundles,
+            patron,
+            filters,
+            guarded=guarded,
         )
 
     def eligibility_beside(

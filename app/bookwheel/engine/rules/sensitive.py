@@ -8,6 +8,7 @@ from statistics import fmean
 
 from bookwheel.engine.arrays import Array
 from bookwheel.engine.index.catalog import Catalog
+from bookwheel.engine.index.classes import HARMLESS_CLASSES, class_of
 from bookwheel.engine.index.columns import Kind
 from bookwheel.engine.index.text import words
 from bookwheel.engine.rules.curation import Curation
@@ -130,18 +131,18 @@ class _Lists:
 
 
 def _judge_title(catalog: Catalog, lists: _Lists, title: int) -> Sensitivity:
-    """Harmless if it is literature with no sensitive word, or wholly on harmless topics."""
+    """Harmless if it is literature with no sensitive word, or on harmless topics or shelves."""
     record = catalog.record(title)
     if stated := lists.stated(record["title"]):
         return stated
     topics = {*map(lists.judge, (*record["genres"], *record["subjects"]))}
-    if Sensitivity.SENSITIVE in {
-        *topics,
-        *map(lists.judge, (record["title"], record["series"] or "")),
-    }:
+    shelf = class_of(record["call_number"], record["medium"]).topic
+    named = (record["title"], record["series"] or "", "" if record["fiction"] else shelf)
+    if Sensitivity.SENSITIVE in {*topics, *map(lists.judge, named)}:
         return Sensitivity.SENSITIVE
     # A genre alone does not tell: a memoir or a cookbook may be about an illness.
     plain = record["subjects"] and topics == {Sensitivity.HARMLESS}
+    plain = plain or shelf in HARMLESS_CLASSES
     plain = plain and not hints_at_circumstance(record["title"])
     return Sensitivity.HARMLESS if plain or is_literature(record) else Sensitivity.UNKNOWN
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Literal
 
 from bookwheel.engine.index.text import fold, words
@@ -83,7 +83,11 @@ def settle(evidence: Iterable[Evidence]) -> Audience | None:
     >>> settle(["child", None, "teen"]), settle(["child", "doubt"]), settle(["adult", "doubt"])
     ('teen', None, 'adult')
     """
-    found = set(evidence)
+    return _oldest(frozenset(evidence))
+
+
+@cache
+def _oldest(found: frozenset[Evidence]) -> Audience | None:
     possible = _OLDEST_FIRST[:1] if "doubt" in found else _OLDEST_FIRST
     return next((each for each in possible if each in found), None)
 

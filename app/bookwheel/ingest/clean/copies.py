@@ -1,22 +1,26 @@
 """Clean a copy, find it among the stored ones, and read the library's own codes."""
 
+import re
 from collections.abc import Collection, Iterable, Mapping
 from fnmatch import fnmatchcase
 from functools import cached_property, lru_cache
 from typing import Any
 
-from bookwheel.ingest.clean import fields, vocabulary
+from bookwheel.ingest.clean import fields, names
 from bookwheel.ingest.clean.dates import Dates
 from bookwheel.ingest.clean.ids import Ids
+from bookwheel.ingest.clean.statuses import State, is_suppressed, read_status
 from bookwheel.policy import Policy
 from bookwheel.records import Copy
 from bookwheel.settings import CodeMeaning
 
 Row = Mapping[str, str]
 
-_LENDABLE_UNLESS = dict.fromkeys(("withdrawn", "lost", "not_for_loan", "hidden"), True)
+_LENDABLE_UNLESS = dict.fromkeys(
+    ("withdrawn", "lost", "not_for_loan", "restricted", "hidden"), True
+)
 _LENDABLE_UNLESS |= dict.fromkeys(("circulates", "visible"), False)
-_STATUS_FIELDS = ("status", *_LENDABLE_UNLESS)
+_STATUS_FIELDS = ("status", "suppression", *_LENDABLE_UNLESS)
 _UNNUMBERED = "barcode\t"
 """Starts the id of a copy that is known only by its barcode. No file can hold such an id."""
 
@@ -24,8 +28,8 @@ _UNNUMBERED = "barcode\t"
 class Codes:
     """What the library's own codes mean, by the tables under `[codes]` in the settings."""
 
-    def __init__(self, policy: Policy, names: Iterable[str]) -> None:
-        self._tables = {name: table for name in names if (table := policy.codes.get(name))}  # type: ignore[call-overload]
+    def __init__(self, policy: Policy, coded: Iterable[str]) -> None:
+        self._tables = {name: table for name in coded if (table := policy.codes.get(name))}  # type: ignore[call-overload]
         self._find = lru_cache(10_000)(self._look_up)
 
     def meaning(self, row: Mapping[str, Any]) -> dict[str, Any]:
@@ -34,6 +38,10 @@ class Codes:
         for name in self._tables:
             found = self._find(name, row.get(name, "")) | found
         return found
+
+    def has(self, name: str, value: str) -> bool:
+        """Whether a field's table gives this value a meaning."""
+        return name in self._tables and bool(self._find(name, value))
 
     def are_all_in(self, columns: Collection[str]) -> bool:
         """Whether the columns include every field that has a table of codes."""
@@ -95,13 +103,14 @@ def has_status(columns: Collection[str]) -> bool:
 
 
 def clean_copy(
-    row: Row, copy_id: str, title_id: str, barring: tuple[str, ...], codes: Codes, dates: Dates
+    row: Row, copy_id: str, title_id: str, statuses: Mapping[str, State], codes: Codes, dates: Dates
 ) -> Copy:
-    """The copy in a row, under the ids found for it. `barring` lists unlendable statuses."""
+    """The copy in a row, under the ids found for it. `statuses` are the system's own codes."""
     barcode = fields.text(_label(row, "barcode"))
     fields.identifier(copy_id.removeprefix(_UNNUMBERED), "copy_id")
-    local = codes.meaning(row)
-    barred = _is_barred(barring, *map(row.get, _STATUS_FIELDS))
+    local, state = codes.meaning(row), _state(row, statuses)
+    barred = state == "barred" or _is_barred(*map(row.get, _LENDABLE_UNLESS)) or is_suppressed(row)
+    call_number = row.get("call_number")
     return Copy(
         id=copy_id,
         barcode=fields.identifier(barcode, "barcode") if barcode else None,
@@ -111,7 +120,30 @@ def clean_copy(
         added=dates.day(row.get("added", "")),
         audience=local.get("audience"),
         medium=local.get("medium"),
+        call_number=names.call_number(call_number) if call_number else None,
+        out=local.get("out", _is_out(state, row.get("out"))),
     )
+
+
+def unknown_status(row: Row, statuses: Mapping[str, State], codes: Codes) -> str | None:
+    """The start of the row's status, if nothing tells what it means. Numbers may be patrons'."""
+    if not row.get("status") or _state(row, statuses) or codes.has("status", row["status"]):
+        return None
+    status = fields.text(row["status"])
+    return re.sub(r"\d{3,}", "...", status)[:30] if fields.keyword(status) else None
+
+
+def _state(row: Row, statuses: Mapping[str, State]) -> State | None:
+    status = row.get("status")
+    return statuses.get(fields.code(status).lower()) or read_status(status) if status else None
+
+
+@lru_cache(1_000)
+def _is_out(state: State | None, due: str | None) -> bool | None:
+    """`due` is a yes, a no or a date, and None where there is no such column."""
+    if state == "out" or (due and (fields.flag(due) or re.search("[1-9]", due))):
+        return True
+    return False if state == "in" or due is not None else None
 
 
 @lru_cache(1_000)
@@ -120,9 +152,7 @@ def _branch(value: str) -> str | None:
 
 
 @lru_cache(1_000)
-def _is_barred(codes: tuple[str, ...], status: str | None, *flags: str | None) -> bool:
-    if status and (fields.code(status).lower() in codes or _is_a_reason(status)):
-        return True
+def _is_barred(*flags: str | None) -> bool:
     pairs = zip(flags, _LENDABLE_UNLESS.values(), strict=True)
     return any(flag and _says(flag) is barring for flag, barring in pairs)
 
@@ -130,8 +160,4 @@ def _is_barred(codes: tuple[str, ...], status: str | None, *flags: str | None) -
 def _says(value: str) -> bool | None:
     """Such a column may hold the reason, such as "Long overdue", in place of a yes."""
     stated = fields.flag(value)
-    return _is_a_reason(value) or None if stated is None else stated
-
-
-def _is_a_reason(text: str) -> bool:
-    return bool(vocabulary.NOT_LENDABLE.search(fields.keyword(text)))
+    return read_status(value) == "barred" or None if stated is None else stated

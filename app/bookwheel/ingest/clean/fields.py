@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import TypeVar
 
-from bookwheel.engine.index.text import fold, words
+from bookwheel.engine.index.text import words
 from bookwheel.ingest.clean import vocabulary
 from bookwheel.ingest.clean.audiences import read_note, settle
 from bookwheel.records import Audience
@@ -23,12 +23,21 @@ NULLS = frozenset(("", "NULL", r"\N", "#N/A", "#REF!", "#VALUE!", "#NAME?", "#NU
 
 _CONTROL = "\x00-\x1f\x7f-\x9f\ud800-\udfff"
 _UNFIT = re.compile(f"[{_CONTROL}]")
-_INVISIBLE = re.compile(rf"\x1b\[[\d;]*m|(?!\s)[{_CONTROL}\xad\u200b\ufeff]")
+_INVISIBLE = re.compile(
+    rf"\x1b(\[[\d;]*m|[HI])|(?!\s)[{_CONTROL}\xad\u200b\u200e\u200f\u202a-\u202e\ufeff]"
+)
 _FLOAT = re.compile(r"(0|[1-9]\d{0,14})[.,]00?")
 _REFORMATTED = re.compile(r"\d([.,]\d+)?[eE]\+\d+|\d{16,}[.,]00?|[1-9]\d{0,2}(,\d{3})+(\.00?)?")
-_NUMBER = re.compile(r"\d{1,6}([.,]\d+)?(e[+-]?0?\d\b)?", re.IGNORECASE)
+_GROUPED = re.compile(r"[1-9]\d{0,2}(([ \xa0\u202f'’]\d{3})+([.,]00?)?|(\.\d{3}){2,}(,00?)?)")
+_NON_SORTING = re.compile(r"<<([^<>]{1,30})>>|¬(?=\w)|(?<=[\w'])¬")
+_EXTENT = re.compile(r"\d ?(pp?|pages?|leaves|v|vols?|volumes?|cm|mm|min|s|seiten|blz|pagin\w+)\b")
 _THOUSANDS = re.compile(r"(?<=\b\d)[,.'’ ](?=\d{3}\b)")
 _YEAR = re.compile(r"^-?\d{1,4}(?=(\.0+)?$)|(?<!\d)(1\d|20)\d\d(?=\D|$|\d{4}$)")
+_OTHER_CALENDAR = re.compile(
+    r"\b1[34]\d\d(?= ?(A\.? ?H|H|S\.?H|H\.?S|Sh|hijr\w*)\b| ?[هش]|\D{1,12}(1[89]|20)\d\d\b)",
+    re.IGNORECASE,
+)
+_FIRST_PRINTED = 1460
 _ISBN = re.compile(r"(?<!\d)(97[89]\d{10}|\d{9}[\dX])(?!\d)")
 _YEAR_1800 = -62_091 * DAY
 
@@ -52,8 +61,11 @@ def code(text: str) -> str:
     return number[1] if number else text
 
 
-def identifier(text: str, name: str = "the id") -> str:
-    """The id as written, trimmed. Raises ValueError if it is missing, unfit or rounded."""
+def identifier(text: str, name: str = "the id", *, typed: bool = True) -> str:
+    """The id as written, trimmed. Raises ValueError if it is missing, unfit or rounded.
+
+    Digits in groups of three count as a spreadsheet's doing, unless a program sent them.
+    """
     text = text.strip()
     if text.isalnum() and len(text) <= ID_LIMIT and text not in NULLS:
         return text
@@ -61,7 +73,7 @@ def identifier(text: str, name: str = "the id") -> str:
         raise ValueError(f"{name} is missing")
     if len(text) > ID_LIMIT or _UNFIT.search(text):
         raise ValueError(f"{name} has control characters or is over {ID_LIMIT} characters long")
-    if _REFORMATTED.fullmatch(text):
+    if _REFORMATTED.fullmatch(text) or (typed and _GROUPED.fullmatch(text)):
         raise ValueError(
             f"a spreadsheet has rounded {name} or grouped its digits. Export it again, and do "
             "not open it in a spreadsheet unless that column is formatted as text"
@@ -75,6 +87,8 @@ def text(value: str, limit: int = TEXT_LIMIT) -> str:
         raise ValueError(f"a field is longer than {limit:,} characters")
     if not value.isprintable():
         value = _INVISIBLE.sub("", value)
+    if "<<" in value or "¬" in value:
+        value = _NON_SORTING.sub(r"\1", value)
     value = unicodedata.normalize("NFC", " ".join(value.split()))
     return "" if value in NULLS else value
 
@@ -111,7 +125,9 @@ def audience(value: str) -> Audience | None:
 def medium(value: str) -> str | None:
     """Our name for a medium or, for something such as a telescope, the library's."""
     word = keyword(value)
-    return None if word in vocabulary.UNKNOWN else vocabulary.MEDIUMS.find(word) or word
+    if word in vocabulary.UNKNOWN or _EXTENT.search(word):
+        return None
+    return vocabulary.MEDIUMS.find(word) or word
 
 
 @lru_cache(1_000)
@@ -133,25 +149,21 @@ def language(value: str) -> str | None:
 
 @lru_cache(1_000)
 def year(value: str) -> int | None:
-    """The first year in a value.
+    """The first year of our calendar in a value.
 
-    >>> year("c1998."), year("[2019]"), year("19uu"), year("-720")
-    (1998, 2019, None, -720)
+    >>> year("c1998."), year("1432 [2011]"), year("19uu"), year("1432 AH"), year("-720")
+    (1998, 2011, None, None, -720)
     """
-    found = _YEAR.search(_THOUSANDS.sub("", text(value)))
+    written = _OTHER_CALENDAR.sub("", _THOUSANDS.sub("", text(value)))
+    found = _YEAR.search(written)
     return int(found[0]) or None if found and int(found[0]) < 2100 else None
 
 
-def volume(value: str) -> float | None:
-    """The number of a volume in its series.
-
-    >>> volume("bk. 3"), volume("v. 03"), volume("2,5"), volume("Book two")
-    (3.0, 3.0, 2.5, 2.0)
-    """
-    if found := _NUMBER.search(fold(text(value))):
-        return float(found[0].replace(",", "."))
-    spelled = (vocabulary.NUMBERS.get(word) for word in reversed(words(value)))
-    return next(filter(None, spelled), None)
+@lru_cache(1_000)
+def printing_year(value: str) -> int | None:
+    """The year of an imprint. One from before printing is of another calendar."""
+    found = year(value)
+    return found if found and found >= _FIRST_PRINTED else None
 
 
 def isbn(value: str) -> str | None:

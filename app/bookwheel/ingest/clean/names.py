@@ -1,11 +1,14 @@
 """Titles and authors without the marks of cataloging."""
 
 import re
+from functools import lru_cache
 
+from bookwheel.engine.index.bylines import first_inverted
 from bookwheel.engine.index.text import words
 from bookwheel.ingest.clean import fields
 
 _LINK = re.compile(r"^880-\d\d\S* ")  # to the same field in another script
+_SORTS_HERE = re.compile(r"(?i)^((?:the|an?|l[ae]s?|une?|de[rs]?|die|das|het|een) |l')@")
 _ABBREVIATION = re.compile(
     r"(\b[^\W\d_a-z]|\.|\.\w|\. |\b(Jr|Sr|Dr|Mrs?|Ms|St|Co|Inc|Ltd|Bros|Esq|[Ee]tc)|&c)\.$"
 )
@@ -18,8 +21,8 @@ _BEFORE_CREDIT = re.compile(r" ?/ | /|(?<=[\].])/|[,.;](?= [Bb]y )| (?=\[(\w+ )?
 _CREDIT = re.compile(r"$|\[|(by|par|von|door|por|\w+(ed|en) (and|by))\b|.*( ; |\.$)")
 
 _DATES = re.compile(
-    r"([,(] ?|\s(?=\d{4} ?-))(\b(b|d|ca|fl|born|died|active|approximately|née? en)\.? ?|- ?)*"
-    r"(\d\d(\d|\.\.)|\d\d?(st|nd|rd|th) cent).*"
+    r"([,(] ?|\s(?=\d[\d.?]{3} ?-))(\b(b|d|ca|fl|born|died|active|approximately|née? en)\.? ?|- ?)*"
+    r"(\d(\d\d|[\d.][.?]{2})|\d\d?(st|nd|rd|th) cent).*"
 )
 _ROLE = re.compile(
     r"(, ?|\. | ?[(\[])(joint |goodreads )?(author|editor|illustrator|artist|translator|compiler"
@@ -31,6 +34,9 @@ _ROLE = re.compile(
     re.IGNORECASE,
 )
 _FULLER_FORM = re.compile(r" ?\([^()]*\)")
+_AFTER_PUBLISHER = re.compile(r" [;:] .*|(^|,|\. ) ?(c|©|℗|cop\. |DL |impr\. )?\d\d[\d?-]{2}.*")
+_NO_PUBLISHER = re.compile(r"not identified|non identifi|sine nomine|^unknown$", re.IGNORECASE)
+_DEWEY = re.compile(r"\b\d{3}[/']?\.[\d/']+")
 
 
 def trimmed(text: str) -> str:
@@ -53,7 +59,7 @@ def title(value: str, author: str | None = None) -> tuple[str, str]:
     >>> title("Carrie / The Shining", "King, Stephen")
     ('Carrie / The Shining', '')
     """
-    text = _LINK.sub("", fields.text(value))
+    text = _SORTS_HERE.sub(r"\1", _LINK.sub("", fields.text(value)))
     if mark := _BEFORE_CREDIT.search(text):
         before, after = text[: mark.start()], text[mark.end() :].strip()
         names = {word for word in words(author or "") if len(word) > 2} - {"the", "and"}
@@ -65,6 +71,7 @@ def title(value: str, author: str | None = None) -> tuple[str, str]:
     return trimmed(text.replace(" : ", ": ")) or text, material[1] if material else ""
 
 
+@lru_cache(20_000)
 def author(value: str) -> str | None:
     """The name without dates or role, in the catalog's order. Of several so ordered, the first.
 
@@ -76,7 +83,27 @@ def author(value: str) -> str | None:
     name = _LINK.sub("", fields.text(value))
     if "," in (first := re.split(r"[;|]", name)[0]):
         name = first
+    name = first_inverted(name)
     name = _ROLE.sub(lambda role: role[0][0].strip(",([ "), _DATES.sub("", name))
     if "," in name.partition("(")[0]:
         name = _FULLER_FORM.sub("", name)
     return None if name.lower() in ("n/a", "-", "?") else trimmed(name.replace(',"', '"')) or None
+
+
+@lru_cache(10_000)
+def publisher(value: str) -> str | None:
+    """The name alone, also from a whole imprint.
+
+    >>> publisher("New York : Holt, [2020]"), publisher("Stalky and Co.,"), publisher("[s.n.]")
+    ('Holt', 'Stalky and Co.', None)
+    """
+    place, _, name = _LINK.sub("", fields.text(value)).partition(" : ")
+    name = trimmed(_AFTER_PUBLISHER.sub("", re.sub(r"[\[\]]", "", name or place)))
+    return name if re.search(r"[^\W\d]{2}", name) and not _NO_PUBLISHER.search(name) else None
+
+
+@lru_cache(1_000)  # a title's copies mostly share one
+def call_number(value: str) -> str | None:
+    """Without the marks that show where a Dewey number may be cut short."""
+    text = _DEWEY.sub(lambda number: re.sub("[/']", "", number[0]), fields.text(value))
+    return (text.replace("'", " ") if text.count("'") > 1 else text).strip("[] ") or None

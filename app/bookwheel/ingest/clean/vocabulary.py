@@ -29,22 +29,22 @@ class Terms(Generic[Term]):
 
 _YES = "true t yes y x oui o ja j si vrai waar wahr verdadero"
 _NO = "false f no n non nee nein faux onwaar falsch falso"
-UNKNOWN = frozenset(("", "n a", "na", "nan", "none", "unknown"))
+UNKNOWN = frozenset(("", "n a", "na", "nan", "none", "unknown", "unknown binding"))
 
 FLAGS = dict.fromkeys(_YES.split(), True) | dict.fromkeys(_NO.split(), False)
 FICTION_FLAGS = dict.fromkeys(("fiction", "fic"), True)
 FICTION_FLAGS |= dict.fromkeys(("nonfiction", "nonfic", "nfic", "nf", "n"), False)
 
-_COUNTING = ("one two three four five six seven eight nine ten", "i ii iii iv v vi vii viii ix x")
-NUMBERS = {word: float(n) for words in _COUNTING for n, word in enumerate(words.split(), 1)}
-
 AUDIENCES: Terms[Audience] = Terms(
     {
-        "teen": r"teen\w*|young adults?|ya|adolescents?|ados?|jeunes? adultes?|jugend\w*|tieners?",
+        "teen": r"teen\w*|young adults?|ya|adolescents?|ados?|jeunes? adultes?|jugend\w*|tieners?"
+        r"|(middle|junior high|high) school students|(seventh|eighth|ninth|tenth|eleventh|twelfth)"
+        r" grade students|youth",
         "child": r"child|children( ?s)?|kids?|juv|juvenile|junior|j|preschool|preteens?"
         r"|middle grade|enfants?|jeunesse|jeugd|kind|kinder\w*|infantil"
-        r"|infants|toddlers|(pre)?school children|(first|second|third|fourth|fifth) grade students",
-        "adult": r"adult(s|es?|os?)?|volwassenen?|erwachsene",
+        r"|infants|toddlers|(pre)?school children|kindergart[e]?ners|elementary school students"
+        r"|(first|second|third|fourth|fifth|sixth) grade students|tout petits|petite enfance",
+        "adult": r"adult(s|es?|os?)?|volwassenen?|erwachsene|(older|middle aged) people",
     },
     whole=True,
 )
@@ -62,7 +62,7 @@ MEDIUMS = Terms(
         "periodical": r"periodicals?|magazines?|journals?|serials?|newspapers?|revues?",
         "braille": r"braille",
         "book": r"books?|bk|print|text|hard(back|cover)|paperback|livres?|boek(en)?|buch|libros?"
-        r"|textes? imprimes?",
+        r"|textes? imprimes?|library binding|broche|relie|poche|taschenbuch|gebunden\w*",
     }
 )
 
@@ -155,7 +155,8 @@ FORM_AUDIENCES: Terms[Audience] = Terms(
         "child": r"^juvenile (\w*fiction|literature|works|films|poetry|drama|humor|sound|biography"
         r"|software|materials)|^children ?s (stories|poetry|fiction|audiobooks|films|songs|plays)"
         r"|^picture books for children|^board books|pour la jeunesse|pour enfants|kinderbuch"
-        r"|(ficcion|novela|literatura) (juvenil|infantil)",
+        r"|(ficcion|novela|literatura) (juvenil|infantil)"
+        r"|^(romans?|albums?|documentaires?) jeunesse",
     }
 )
 
@@ -191,9 +192,10 @@ NO_GENRE = re.compile(
     r"|.*(periodicals?|language materials)|translations|children ?s stories \w+"
 )
 
-NOT_LENDABLE = re.compile(
-    r"(?<!not )(?<!non )\b(lost|missing|withdrawn|discard\w*|weed\w*|deleted|damaged|stolen"
-    r"|billed|unavailable|on order|ordered|claim\w* return\w*|long overdue|not for loan"
-    r"|non ?circulating|reference|(library|house) use|hidden|suppressed|vermist|verloren"
-    r"|(perdu|pilonne|retire|manquant|desherbe|exclu)e?|pilon|en commande|consultation sur place)\b"
+NO_TOPIC = re.compile(
+    r"|.*\d.*|general\w*|(history|histoire) (and|et) criti\w+|criti\w+ (and|et) interpretation"
+    r"|etats unis|france|england|europe|research|recherche|anecdotes|quotations|citations"
+    r"|scores.*|literary collections|reviews|caricatures and cartoons|.*catalogs|interviews|maps"
+    r"|.*\b(fiction|romans?|litt?erature|jeunesse|juvenile?|ficcion|novela|films?|recordings?)\b.*"
 )
+"""Further subdivisions that add nothing to a subject."""

@@ -17,6 +17,7 @@ from bookwheel.ingest.sources.formats import find_sources
 from bookwheel.progress import Progress, silent
 from bookwheel.records import Copy, Loan, Title
 from bookwheel.store.catalog.changes import announce_titles
+from bookwheel.store.catalog.works import renew_work_keys
 from bookwheel.store.db.database import Database
 from bookwheel.store.db.state import announce_loans
 
@@ -49,6 +50,8 @@ def load(
     for source in sources:
         source.report.unread += sorted(set(source.fields) - known)
     report = Report([source.report for source in sources])
+    if kind == "loans":  # a forgotten loan is known by its work
+        renew_work_keys(database)
     with database.one_at_a_time("import"), database.write() as connection:
         run = Run(database, connection, options, report, min(each.made_at for each in sources))
         if kind == "loans":

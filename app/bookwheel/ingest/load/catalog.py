@@ -2,14 +2,17 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import Any, TypeVar
 
 from bookwheel.ingest.clean import fields
-from bookwheel.ingest.clean.copies import Codes, CopyIds, clean_copy, has_status
+from bookwheel.ingest.clean.copies import Codes, CopyIds, clean_copy, has_status, unknown_status
+from bookwheel.ingest.clean.dates import Dates
 from bookwheel.ingest.clean.ids import Ids
 from bookwheel.ingest.clean.titles import clean_title, merge, unreadable
 from bookwheel.ingest.load.run import Run
 from bookwheel.ingest.mapping.columns import CODES
+from bookwheel.ingest.report import SkippedError
 from bookwheel.ingest.sources.base import Source
 from bookwheel.records import Copy, Title
 from bookwheel.store.catalog import copies, titles
@@ -18,6 +21,7 @@ from bookwheel.store.db.database import batches
 from bookwheel.store.patrons.replace import Removal
 
 _BATCH = 10_000  # each holds a few of Postgres's limited locks until the commit
+_MOST_REASONS = 30
 Record = TypeVar("Record", Title, Copy)
 
 
@@ -76,43 +80,52 @@ class CatalogImport:
         return batches(source.report.convert(source.records(), clean, reject), _BATCH)
 
     def _add_titles(self, source: Source) -> None:
-        barring, dates = source.system.not_lendable, source.dates("added", self._zone)
+        dates = source.dates("added", self._zone)
         ids = Ids(self._numbers, check_digits=source.system.check_digits)
         absent = [] if self._replace else [f for f in Title._fields[1:] if f not in source.fields]
         codes, embedded = self._codes, list[Copy]()
 
+        def embed(title_id: str, copy_ids: list[str], held: list[dict[str, str]]) -> None:
+            for copy_id, row in zip(copy_ids, held, strict=True):
+                try:
+                    embedded.append(self._clean_copy(row, copy_id, title_id, source, dates))
+                except ValueError as error:
+                    source.report.note(f"a copy is left out: {error}")
+
         def clean(row: dict[str, Any]) -> Title:
             row["title_id"] = title_id = ids.as_stored(row.get("title_id", ""))
-            self._listed_titles.add(title_id)
             held = row.pop("copies", ())
             copy_ids = [self._list_copy(copy, title_id, source) for copy in held]
+            if held and len(row) == 1:
+                embed(title_id, copy_ids, held)
+                raise SkippedError("a holdings record, whose copies are read")
+            self._listed_titles.add(title_id)
             title = clean_title(row, dates)
-            for name in unreadable(row, title, "isbn"):
+            for name in unreadable(row, title, "isbn", "medium"):
                 source.report.note(f"{name} cannot be read, and is left unknown")
             if title.hidden:
                 self._hidden.add(title_id)
-            for copy_id, each in zip(copy_ids, held, strict=True):
-                try:
-                    embedded.append(clean_copy(each, copy_id, title_id, barring, codes, dates))
-                except ValueError as error:
-                    source.report.note(f"a copy is left out: {error}")
-            local = codes.meaning(row)
-            local.pop("branch", None)
+            embed(title_id, copy_ids, held)
+            local = {name: v for name, v in codes.meaning(row).items() if name in Title._fields}
             return title._replace(**local) if local else title
 
-        for batch in self._batches(source, clean, "title_id"):
+        # Holdings records may come before their titles, or after the last.
+        for batch in chain(self._batches(source, clean, "title_id"), [[]]):
             self._save_titles(batch, absent)
-            self._save_copies(embedded, source.copy_fields)
-            embedded.clear()
+            placed = [copy for copy in embedded if copy.title_id in self._numbers]
+            embedded[:] = [copy for copy in embedded if copy.title_id not in self._numbers]
+            self._save_copies(placed, source.copy_fields)
+        for _ in embedded:
+            source.report.note("a copy is left out: no title has the id in its 004")
 
     def _add_copies(self, source: Source) -> None:
-        barring, dates = source.system.not_lendable, source.dates("added", self._zone)
+        dates = source.dates("added", self._zone)
         title_ids = Ids(self._numbers, check_digits=source.system.check_digits)
 
         def clean(row: Mapping[str, str]) -> Copy:
             title_id = title_ids.as_stored(row.get("title_id", ""))
             copy_id = self._list_copy(row, title_id, source)
-            copy = clean_copy(row, copy_id, title_id, barring, self._codes, dates)
+            copy = self._clean_copy(row, copy_id, title_id, source, dates)
             if title_id not in self._numbers:
                 raise ValueError("no imported title has this title_id. Import titles first")
             if not copy.added and any(digit in row.get("added", "") for digit in "123456789"):
@@ -122,6 +135,18 @@ class CatalogImport:
         for batch in self._batches(source, clean, "copy_id", "barcode"):
             self._report.samples += (copy._asdict() for copy in batch[: self._report.room])
             self._save_copies(batch, source.fields)
+
+    def _clean_copy(
+        self, row: Mapping[str, str], copy_id: str, title_id: str, source: Source, dates: Dates
+    ) -> Copy:
+        if status := unknown_status(row, source.system.statuses, self._codes):
+            named = (
+                f"the status {status!r}"
+                if len(source.report.counts) < _MOST_REASONS
+                else "a status"
+            )
+            source.report.note(f"{named} is unknown, and counts as lendable. See [codes.status]")
+        return clean_copy(row, copy_id, title_id, source.system.statuses, self._codes, dates)
 
     @cached_property
     def _copy_ids(self) -> CopyIds:
@@ -134,6 +159,8 @@ class CatalogImport:
         return copy_id
 
     def _save_titles(self, batch: list[Title], absent: list[str]) -> None:
+        if not batch:
+            return
         database, connection = self._run.database, self._connection
         known = self._numbers if absent else self._met
         wanted = (title.id for title in batch if title.id in known)
@@ -156,10 +183,12 @@ class CatalogImport:
         if not batch:
             return
         database, connection = self._run.database, self._connection
-        kept = ["barcode", "branch", "added"]
+        kept = ["barcode", "branch", "added", "call_number"]
         if not (self._replace or self._codes.are_all_in(columns)):
             kept += ["audience", "medium"]
         keeps_status = not has_status(columns)
+        if keeps_status and "out" not in columns:
+            kept.append("out")
         known, former = self._copy_ids.known, self._copy_ids.former
         renamed = {copy.id: former.pop(copy.id) for copy in batch if copy.id in former}
         wanted = {copy.id for copy in batch if copy.id in known}.union(renamed.values())

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from bookwheel.engine.index.text import fold
@@ -20,15 +21,17 @@ _USER_ID = """patronid borrowernumber usr borrowerid memberid readerid patronrec
     nlecteur nolecteur numerolecteur lecteur emprunteur abonne adherent usager"""
 _HIDDEN = "suppressed suppress opacsuppress discoverysuppress deleted"
 CODES = {
-    "call_number": "itemcallnumber call callno shelfmark cote",
+    "call_number": "itemcallnumber call callno shelfmark cote signatur classmark",
     "item_type": "itype circmodifier materialtypename materialtype",
     "collection": "ccode itemcollection collectioncode",
     "shelf": "shelvinglocation shelflocation permanentlocation location effectivelocationname",
     "branch": """homebranch homelibrary owninglib owninglibrary circlib library branchcode
         holdingbranch itemlocation effectivelocationname location bibliotheque""",
     "status": "statusname itemstatus itemstatuscode copystatus statut",
+    "suppression": "",
 }
 """The fields that hold a library's own codes, the narrowest first."""
+_ALIKE = 0.55
 
 
 class Layout(NamedTuple):
@@ -45,13 +48,13 @@ LAYOUTS = {
             "title_id": f"{_TITLE_ID} id uri",
             "title": "booktitle besttitle titre titel titulo titolo",
             "subtitle": "soustitre ondertitel untertitel",
-            "author": """authors bestauthor creator contributorsname auteur auteurs autor autore
-                verfasser""",
+            "author": """authors primaryauthor mainauthor bestauthor creator contributorsname
+                auteur auteurs autor autore verfasser""",
             "genres": "genre genreform",
             "subjects": """subject subjectsvalue subjectheadings topics sujets sujet onderwerpen
-                schlagworter materias""",
+                schlagworter materias tags keywords motscles""",
             "audience": "targetaudience agegroup agelevel publiccible publicvise public",
-            "medium": "format materialtype support typededocument",
+            "medium": "format binding materialtype support typededocument",
             "fiction": "isfiction literaryform",
             "language": "languages languagecode lang langue taal sprache idioma",
             "year": """publicationyear pubyear publishyear yearpublished copyrightdate
@@ -60,11 +63,17 @@ LAYOUTS = {
             "first_published": "originalpublicationyear originalyear firstpublishyear",
             "added": "dateadded addedat addedon dateaccessioned dateacquisition datedacquisition",
             "series": "seriestitle seriesname seriesvalue serie",
-            "series_number": "seriesno seriesposition seriesvolume volume tome",
+            "series_number": "seriesindex seriesno seriesposition seriesvolume volume tome",
             "isbn": "isbn13 isbn10 isbns",
             "work_id": "groupedworkid",
             "hidden": _HIDDEN,
+            "summary": """abstract synopsis blurb annotation description comments resume
+                samenvatting zusammenfassung inhalt resumen sinopsis""",
+            "publisher": """publishers publishercode publicationpublisher pubinfo editeur verlag
+                uitgever""",
             **CODES,
+            "call_number": f"{CODES['call_number']} dewey deweydecimal ddc lcclassification lcc",
+            "suppression": "bcode3",
         },
         (("title_id",), ("title",)),
     ),
@@ -80,8 +89,11 @@ LAYOUTS = {
             "not_for_loan": "",
             "hidden": _HIDDEN,
             "circulates": "circulate lendable",
+            "restricted": "",
             "visible": "opacvisible",
+            "out": "onloan checkedout duedate datedue due datederetour",
             **CODES,
+            "suppression": "icode2",
         },
         (("copy_id", "barcode"), ("title_id",)),
     ),
@@ -147,3 +159,27 @@ def match(
         if present := [name for name in wanted if name and name in columns]:
             found[field] = columns[present[0]]
     return found
+
+
+def likeliest(
+    layout: Layout, wanted: Sequence[Sequence[str]], names: Sequence[str]
+) -> dict[str, str]:
+    """For one field of each wanted group, the header that is most like its names, or blank."""
+    scored = (
+        (_likeness(plain(name), [plain(field), *layout.fields[field].split()]), field, name)
+        for group in wanted
+        for field in group
+        for name in names[:100]
+    )
+    found: dict[Sequence[str], tuple[str, str]] = {}
+    for score, field, name in sorted(scored, key=lambda each: -each[0]):
+        if score > _ALIKE and all(name != taken for _, taken in found.values()):
+            found.setdefault(next(group for group in wanted if field in group), (field, name))
+    return dict(found.get(group, (group[0], "")) for group in wanted)
+
+
+def _likeness(header: str, usual: list[str]) -> float:
+    return max(
+        SequenceMatcher(None, header, name).ratio() + (len(name) > 3 and name in header) / 4
+        for name in usual
+    )

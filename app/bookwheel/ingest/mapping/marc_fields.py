@@ -1,5 +1,7 @@
 """A MARC record and its fields, which are split only when they are asked for."""
 
+from collections.abc import Callable
+
 SUBFIELD = "\x1f"
 
 
@@ -30,6 +32,10 @@ class Field:
         """The last value of each code, as written."""
         return {part[:1]: part[1:] for part in self._text.split(SUBFIELD)[1:]}
 
+    def first(self, code: str) -> str:
+        """The first value of a code, trimmed. Blank if there is none."""
+        return self._text.partition(SUBFIELD + code)[2].partition(SUBFIELD)[0].strip()
+
     def values(self, codes: str) -> list[str]:
         """The trimmed values of the subfields with any of these codes, in order."""
         parts = self._text.split(SUBFIELD)[1:]
@@ -39,9 +45,20 @@ class Field:
 class Record(dict[str, list[str]]):
     """The fields under each tag, held as ISO 2709 writes them. The leader's tag is `leader`."""
 
-    def fields(self, tag: str) -> list[Field]:
-        """The data fields with this tag, in order."""
-        return [*map(Field, self[tag])] if tag in self else []
+    def fields(self, *tags: str) -> list[Field]:
+        """The data fields with these tags, in the order of the tags."""
+        found: list[Field] = []
+        for tag in tags:
+            if tag in self:
+                found += map(Field, self[tag])
+        return found
+
+    def changed(self, change: Callable[[str], str]) -> "Record":
+        """The record with each value changed."""
+        return Record(
+            (tag, [SUBFIELD.join(map(change, text.split(SUBFIELD))) for text in texts])
+            for tag, texts in self.items()
+        )
 
     def first(self, tag: str, code: str = "") -> str:
         """The first such subfield or, without a code, the control field. Blank if there is none."""

@@ -23,7 +23,7 @@ class Source(ABC):
     fields: Collection[str]
     """Those that it gives. A stored record keeps its value for the others."""
     copy_fields: Collection[str] = ()
-    """Those of the copies that a title lists under `copies`."""
+    """Those of the copies that a title lists under `copies`. With just an id, it only adds them."""
     system: System = ANY_SYSTEM
     date_order: str | None = None
 

@@ -16,6 +16,7 @@ FORMATS: dict[Callable[[Stream], bool], Reader] = {
     workbooks.is_workbook: partial(find_tables, workbooks.grids),
     marc_records.is_binary: lambda *given: [MarcSource(marc_records.read_binary, *given)],
     marc_records.is_xml: lambda *given: [MarcSource(marc_records.read_xml, *given)],
+    marc_records.is_json: lambda *given: [MarcSource(marc_records.read_json, *given)],
     json_records.is_json: partial(find_tables, json_records.grids),
 }
 """The test of each format, in the order of trying, and what makes its sources.

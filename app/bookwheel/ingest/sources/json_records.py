@@ -30,15 +30,23 @@ def is_json(stream: Stream) -> bool:
 
 def grids(stream: Stream) -> list[Grid]:
     """The one grid of the text. It is read once for its keys, which any record may add to."""
-    head = next(stream.text())
-    by_line = len(_LINE.findall(head)) > 1 and head.lstrip().startswith("{")
-    values = partial(_lines if by_line else _document, stream)
+    values = partial(read_values, stream, in_lists=bool(_LIST.search(next(stream.text()))))
     keys: dict[str, str] = {}
     for _, value in values():
         if isinstance(value, dict):
             keys |= _flat(value)
             check_columns(stream, len(keys))
-    return [Grid("line" if by_line else "record", partial(_rows, values, list(keys)))]
+    return [Grid("line" if _is_by_line(stream) else "record", partial(_rows, values, list(keys)))]
+
+
+def read_values(stream: Stream, *, in_lists: bool) -> Numbered[Any]:
+    """Each line's value; or the members of lists, as in `{"loans": [...]}`; or else the objects."""
+    return _lines(stream) if _is_by_line(stream) else _document(stream, in_lists)
+
+
+def _is_by_line(stream: Stream) -> bool:
+    head = next(stream.text())
+    return len(_LINE.findall(head)) > 1 and head.lstrip().startswith("{")
 
 
 def _lines(stream: Stream) -> Numbered[Any]:
@@ -50,8 +58,7 @@ def _lines(stream: Stream) -> Numbered[Any]:
                 yield number, None
 
 
-def _document(stream: Stream) -> Numbered[Any]:
-    """The members of its lists, as in `[...]` and `{"loans": [...]}`, or else its objects."""
+def _document(stream: Stream, in_lists: bool) -> Numbered[Any]:
     count = pending = 0
 
     def chunks() -> Iterator[bytes]:
@@ -63,7 +70,7 @@ def _document(stream: Stream) -> Numbered[Any]:
 
     events = ijson.basic_parse(ijson.from_iter(chunks()), multiple_values=True)
     values = _values(events)
-    if _LIST.search(next(stream.text())):
+    if in_lists:
         lists = (_values(events) for event, _ in events if event == "start_array")
         values = (value for members in lists for value in dropwhile(_is_scalar, members))
     try:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from io import StringIO, TextIOWrapper
@@ -21,6 +21,7 @@ _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 # Baltic, DOS Latin and Mac Roman are left out: small Western files would be taken for them.
 _WINDOWS = ("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp874")
 _KNOWN = (*_UNICODE, *_WINDOWS, "cp932", "cp949", "cp950", "gb18030", "cp866", "koi8-r")
+_BEYOND_ASCII = re.compile("[^\x00-\x7f]")
 _CELL_END = re.compile(rb"(?<=[,;\t])")
 
 
@@ -51,6 +52,9 @@ class Stream:
         """The encoding that was stated, or else the one that chardet finds."""
         if self.stated_encoding or not (sample := self._beyond_ascii()):
             return self.stated_encoding or "utf-8"
+        readable = sample.decode(errors="ignore")
+        if len(_BEYOND_ASCII.findall(readable)) >= len(sample) - len(readable.encode()) > 0:
+            return "utf-8"  # with stray bytes, which must not turn every accent into two signs
         import chardet  # slow to load
 
         found = chardet.detect(sample, include_encodings=_KNOWN, compat_names=False)
@@ -73,8 +77,8 @@ class Stream:
                 yield from (chunk.replace("\ufeff", "") for chunk in self._chunks(text))
         except (UnicodeError, LookupError):  # marc-8 is no encoding of text files
             raise self.refusal(
-                f"this is not {self.encoding} text. Name its encoding with --encoding, or save it "
-                "as CSV, xlsx, JSON or MARC"
+                f"{self._undecodable()} is not {self.encoding} text. Mend it, name the encoding "
+                "with --encoding, or save the file as CSV, xlsx, JSON or MARC"
             ) from None
 
     def lines(self) -> Iterator[str]:
@@ -93,6 +97,20 @@ class Stream:
             if rest and len(rest[0]) > ROW_LIMIT:
                 raise self.refusal(f"a row is longer than {ROW_LIMIT >> 20} MB. Export it again")
         yield from rest
+
+    def _undecodable(self) -> str:
+        line = 1
+        with (
+            suppress(UnicodeError, LookupError),
+            self.open() as file,
+            TextIOWrapper(file, self.encoding, "replace") as text,
+        ):
+            for chunk in self._chunks(text):
+                before, stray, _ = chunk.partition("\ufffd")
+                line += before.count("\n")
+                if stray:
+                    return f"line {line}"
+        return "this"
 
     def _beyond_ascii(self) -> bytes:
         """The header and the cells that tell the encoding, which may be few and come late."""

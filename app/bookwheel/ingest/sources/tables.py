@@ -9,6 +9,7 @@ from itertools import islice
 from operator import itemgetter
 from typing import NamedTuple
 
+from bookwheel.errors import MissingColumnsError
 from bookwheel.ingest.clean import fields, headings, vocabulary
 from bookwheel.ingest.clean.dates import Dates
 from bookwheel.ingest.mapping import columns
@@ -24,6 +25,7 @@ Header = tuple[int, list[str]]
 _COLUMN_LIMIT = 2_000
 _HEADER_WITHIN = 50
 _IN_UTC = re.compile(r"(?i:(?<![a-z])(gmt|utc)(?![a-z]))|(?<=[a-z])(GMT|UTC|Gmt|Utc)")
+_NUMBER = re.compile("[0-9]{3,}")
 _REPEAT = re.compile(r'"?~"?')  # between the values of a field that Sierra repeats
 
 
@@ -107,10 +109,15 @@ class Table(Source):
             is_list = field in ("genres", "subjects")
             if self.system is SIERRA:
                 yield field, partial(_REPEAT.sub, ";") if is_list else partial(_one_of, field)
-            elif is_list and headings.are_comma_lists(list(islice(self.column(field), 1_000))):
+            elif is_list and self._has_commas(field):
                 yield field, partial(headings.from_comma_list, field)
             if field == "fiction":
                 yield field, lambda cell: self._meaning_of_f if cell.strip() in ("F", "f") else cell
+
+    def _has_commas(self, field: str) -> bool:
+        cells = list(islice(self.column(field), 1_000))
+        are_tags = columns.plain(self.report.mapping[field]) in ("tags", "keywords")
+        return headings.are_comma_lists(cells, are_tags=are_tags)
 
     @cached_property
     def _meaning_of_f(self) -> str:
@@ -157,17 +164,30 @@ def find_tables(
     check_columns(stream, max((table.width for table in usable or tables[:1]), default=0))
     if usable:
         return usable if usable[0].grid.is_sheet else usable[:1]
-    wanted = (tables[0].missing if tables else layout.required)[0]
-    # A row in which no name is known may be no header, but a patron's loan.
-    names = ", ".join(map(repr, tables[0].names)) if tables else ""
-    is_safe = names and (kind in ("titles", "copies") or tables[0].fields)
-    found = f" among {re.sub(r'[0-9]{3,}', '...', names)[:400]}" if is_safe else ""
-    header = options.columns.get(wanted[0])
     if kind != "loans" and tables and _has_patrons(tables[0]):
         raise stream.refusal("this looks like a file of loans. Use `bookwheel import loans`")
-    raise stream.refusal(
-        f"no column {f'is named {header!r}' if header else 'gives ' + ' or '.join(wanted)}{found}. "
-        f"The file needs a header row; name the column with --column {wanted[0]}=HEADER"
+    raise _missing(stream, kind, next(iter(tables), None), options)
+
+
+def _missing(stream: Stream, kind: str, table: Table | None, options: ImportOptions) -> Exception:
+    layout, names = columns.LAYOUTS[kind], table.report.unread if table else []
+    wanted = table.missing if table else layout.required
+    wanted = [g for g in wanted if len(g) == 1 or options.columns.keys().isdisjoint(g)]
+    wanted = list(dict.fromkeys(wanted))
+    lacks = (
+        f"is named {options.columns[g[0]]!r}"
+        if options.columns.get(g[0])
+        else f"gives {' or '.join(g)}"
+        for g in wanted
+    )
+    # A row in which no name is known may be no header, but a patron's loan.
+    guesses = columns.likeliest(layout, wanted, [n for n in names if not _NUMBER.search(n)])
+    is_safe = table and (kind in ("titles", "copies") or table.fields or all(guesses.values()))
+    headers = ", ".join(map(repr, table.names)) if table and is_safe else ""
+    found = f" among {_NUMBER.sub('...', headers)[:400]}" if headers else ""
+    return MissingColumnsError(
+        f"{stream.name}: no column {', and none '.join(lacks)}{found}. A header row is needed.",
+        guesses if is_safe else dict.fromkeys(guesses, ""),
     )
 
 

@@ -22,6 +22,7 @@ from bookwheel.store.artifacts.storage import delete_unused_artifacts, save_arti
 from bookwheel.store.catalog.changes import drop_changes, read_changes
 from bookwheel.store.catalog.copies import read_holdings
 from bookwheel.store.catalog.titles import last_title_number, read_titles
+from bookwheel.store.catalog.works import renew_work_keys
 from bookwheel.store.db.connect import open_database
 from bookwheel.store.db.database import Database
 from bookwheel.store.db.documents import change_document
@@ -122,6 +123,8 @@ def _refresh(database: Database) -> tuple[Index, Loans]:
         built = Built(catalog=base, figures=_save(connection, index.figures, state.tokens.loans))
         delete_unused_artifacts(connection, keep=[base.id, built.figures.id])
         change_document(database, connection, "index", Built, lambda _: built)
+    if rebuild:
+        renew_work_keys(database)
     return index, loans
 
 

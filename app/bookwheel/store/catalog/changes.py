@@ -19,7 +19,7 @@ _TOO_MANY = 0
 def note_changes(connection: Connection, titles: Iterable[int]) -> None:
     """Log titles whose record or copies have changed. Writers only append, so none waits."""
     if numbers := set(titles):
-        if len(numbers) + _count(connection) > 2 * MOST_ADDITIONS:
+        if max(len(numbers), _count(connection)) > MOST_ADDITIONS:
             numbers = {_TOO_MANY}
         change = new_token()
         connection.execute(

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, delete, func, select, true, update
 from bookwheel.records import Copy, Holding
 from bookwheel.store.catalog.changes import note_changes
 from bookwheel.store.catalog.merging import merge_rows
-from bookwheel.store.db.database import Database, batches
+from bookwheel.store.db.database import Database, batches, rows_among
 from bookwheel.store.db.tables import copies, titles
 
 _LENT = (copies.c.lendable & copies.c.listed).label("lendable")
@@ -28,11 +28,7 @@ def find_copies(connection: Connection, copy_ids: Iterable[str]) -> dict[str, Co
     """The stored copies among these, by id."""
     title_id = select(titles.c.id).where(titles.c.number == copies.c.title).scalar_subquery()
     query = select(*(copies.c.get(name, title_id) for name in Copy._fields))
-    return {
-        row[0]: Copy._make(row)
-        for batch in batches(copy_ids)
-        for row in connection.execute(query.where(copies.c.id.in_(batch)))
-    }
+    return {row[0]: Copy._make(row) for row in rows_among(connection, query, copies.c.id, copy_ids)}
 
 
 def read_labels(connection: Connection) -> Iterable[tuple[str, str | None, int]]:
@@ -63,11 +59,7 @@ def lendable_ids(connection: Connection) -> set[str]:
 def ids_of(connection: Connection, title_ids: Iterable[str]) -> set[str]:
     """The ids of these titles' copies."""
     query = select(copies.c.id).join(titles, titles.c.number == copies.c.title)
-    return {
-        copy_id
-        for batch in batches(title_ids)
-        for copy_id in connection.scalars(query.where(titles.c.id.in_(batch)))
-    }
+    return {copy_id for (copy_id,) in rows_among(connection, query, titles.c.id, title_ids)}
 
 
 def titles_by_copy(connection: Connection, *, barcodes_first: bool) -> dict[str, int]:

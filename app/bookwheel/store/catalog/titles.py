@@ -1,16 +1,16 @@
 """Catalog records."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Select, and_, case, func, select, true, update
+from sqlalchemy import ColumnElement, Connection, Select, case, func, select, true, update
 
-from bookwheel.engine.index.works import work_key
+from bookwheel.engine.index.classes import with_class
+from bookwheel.engine.index.works import KEY_VERSION, work_key
 from bookwheel.records import KeyedTitle, Title
 from bookwheel.store.catalog.changes import note_changes
 from bookwheel.store.catalog.merging import Row, Spared, merge_rows
-from bookwheel.store.db.database import Database, batches
+from bookwheel.store.db.database import Database, batches, rows_among
 from bookwheel.store.db.tables import copies, titles
 from bookwheel.times import DAY, now
 
@@ -18,7 +18,6 @@ EXPORT_DELAY = DAY
 """How much older than its file an export may be, since it takes time to make and to copy."""
 
 _ALL = true()
-_WORDING = ("author", "series_number", "medium")
 
 
 def save_titles(
@@ -93,11 +92,7 @@ def listed_ids(connection: Connection, which: ColumnElement[bool] = _ALL) -> set
 def listed_titles(connection: Connection, title_ids: Iterable[str]) -> dict[str, Title]:
     """As they were saved, without what their copies add."""
     query = select(*titles.c[Title._fields]).where(titles.c.listed)
-    return {
-        row.id: _title(row)
-        for batch in batches(title_ids)
-        for row in connection.execute(query.where(titles.c.id.in_(batch)))
-    }
+    return {row.id: _title(row) for row in rows_among(connection, query, titles.c.id, title_ids)}
 
 
 def all_title_numbers(connection: Connection) -> dict[str, int]:
@@ -109,21 +104,21 @@ def with_copies(which: ColumnElement[bool] = _ALL) -> Select[*tuple[Any, ...]]:
     """Numbered titles, as `which` copies amend them. Of several audiences the oldest counts."""
     audience = copies.c.audience
     oldest = func.coalesce(func.max(audience).filter(audience == "adult"), func.max(audience))
-    told = (oldest.label("audience"), func.min(copies.c.medium).label("medium"))
-    first = func.min(copies.c.added).label("added")
-    held = select(copies.c.title, *told, first).where(which).group_by(copies.c.title).subquery()
+    least = (func.min(copies.c[name]).label(name) for name in ("medium", "added", "call_number"))
+    told = select(copies.c.title, oldest.label("audience"), *least)
+    held = told.where(which).group_by(copies.c.title).subquery()
     amended = {
         "audience": func.coalesce(held.c.audience, titles.c.audience),
         "medium": func.coalesce(held.c.medium, titles.c.medium),
+        "call_number": func.coalesce(titles.c.call_number, held.c.call_number),
         "added": case(
             (titles.c.added < held.c.added, titles.c.added),
             else_=func.coalesce(held.c.added, titles.c.added),
         ),
     }
     fields = (amended.get(name, titles.c[name]).label(name) for name in Title._fields)
-    # The stored key is of the record's own medium.
-    key = case((held.c.medium.is_(None) | (held.c.medium == titles.c.medium), titles.c.work_key))
-    return select(titles.c.number, key, *fields).outerjoin(held, held.c.title == titles.c.number)
+    amending = select(titles.c.number, titles.c.work_key, *fields)
+    return amending.outerjoin(held, held.c.title == titles.c.number)
 
 
 def withdraw_title(connection: Connection, title_id: str) -> bool:
@@ -137,11 +132,7 @@ def withdraw_title(connection: Connection, title_id: str) -> bool:
 def title_numbers(connection: Connection, title_ids: Iterable[str]) -> dict[str, int]:
     """The numbers of the stored titles among these, by id."""
     query = select(titles.c.id, titles.c.number)
-    return {
-        title_id: number
-        for batch in batches(set(title_ids))
-        for title_id, number in connection.execute(query.where(titles.c.id.in_(batch)))
-    }
+    return dict(rows_among(connection, query, titles.c.id, set(title_ids)))
 
 
 def title_ids(connection: Connection, numbers: Sequence[int]) -> list[str]:
@@ -149,21 +140,6 @@ def title_ids(connection: Connection, numbers: Sequence[int]) -> list[str]:
     query = select(titles.c.number, titles.c.id).where(titles.c.number.in_(numbers))
     ids = dict(connection.execute(query).all())
     return [ids[number] for number in numbers]
-
-
-def records_of_same_book(connection: Connection, numbers: Iterable[int]) -> dict[int, set[int]]:
-    """For each title, itself, the others of its work, and hidden ones that read the same."""
-    found: dict[int, set[int]] = defaultdict(set)
-    other = titles.alias()
-    # A renumbered record with no author is in no work. But nor is each issue of a magazine.
-    wording = (other.c.title == titles.c.title) & other.c.hidden
-    wording &= and_(*(other.c[name].is_not_distinct_from(titles.c[name]) for name in _WORDING))
-    for batch in batches(numbers):
-        for alike in (other.c.work_key == titles.c.work_key, wording):
-            pairs = select(titles.c.number, other.c.number).where(titles.c.number.in_(batch), alike)
-            for number, same in connection.execute(pairs):
-                found[number].add(same)
-    return found
 
 
 def find_title(connection: Connection, title_id: str) -> Title | None:
@@ -175,7 +151,7 @@ def find_title(connection: Connection, title_id: str) -> Title | None:
 def read_titles(
     connection: Connection, numbers: Iterable[int] | None = None
 ) -> Iterator[KeyedTitle]:
-    """Some titles or all, as their copies amend them."""
+    """Some titles or all, as their copies and their class amend them."""
     queries = (
         [with_copies().execution_options(yield_per=10_000)]
         if numbers is None
@@ -186,8 +162,8 @@ def read_titles(
     )
     for query in queries:
         for number, key, *fields in connection.execute(query):
-            title = _title(fields)
-            yield KeyedTitle(number, key or work_key(title), title)
+            title = with_class(_title(fields))
+            yield KeyedTitle(number, key if key.startswith(KEY_VERSION) else work_key(title), title)
 
 
 def hidden_titles(connection: Connection) -> Sequence[int]:
@@ -196,12 +172,18 @@ def hidden_titles(connection: Connection) -> Sequence[int]:
 
 
 def _row(number: int, title: Title) -> tuple[Any, ...]:
-    flat = title._asdict() | {
-        "genres": "\n".join(title.genres),
-        "subjects": "\n".join(title.subjects),
-        "added": title.added and title.added.isoformat(),
-    }
-    return (number, work_key(title), *flat.values(), True, None)
+    lists, added = map("\n".join, title[3:5]), title.added and title.added.isoformat()
+    return (
+        number,
+        work_key(title),
+        *title[:3],
+        *lists,
+        *title[5:11],
+        added,
+        *title[12:],
+        True,
+        None,
+    )
 
 
 def _title(row: Sequence[Any]) -> Title:

@@ -66,6 +66,9 @@ titles = Table(
     Column("isbn", Text),
     Column("work_id", Text),
     _required("hidden", Boolean),
+    Column("summary", Text),
+    Column("call_number", Text),
+    Column("publisher", Text),
     _required("listed", Boolean),  # false once a full export lacks it, and until one has it again
     Column("posted_at", BigInteger),  # when the API last set or withdrew it
 )
@@ -81,6 +84,8 @@ copies = Table(
     Column("added", Date),
     Column("audience", Text),  # by the library's own codes, which overrule the title's record
     Column("medium", Text),
+    Column("call_number", Text),
+    Column("out", Boolean),
     _required("listed", Boolean),  # false once a full export has left it out
 )
 

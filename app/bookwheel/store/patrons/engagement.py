@@ -8,6 +8,7 @@ import numpy as np
 from sqlalchemy import ColumnElement, Connection, Subquery, case, func, select
 
 from bookwheel.experiments.results import ArmTally
+from bookwheel.store.catalog.works import works_of
 from bookwheel.store.db.tables import events, loans, titles
 from bookwheel.times import DAY, day_of
 
@@ -67,16 +68,18 @@ def _conversions(connection: Connection, experiment: str, zone: tzinfo) -> Count
     """
     clicked, borrowed = titles.alias(), titles.alias()
     about_then = (
-        select(events.c.patron, clicked.c.work_key, events.c.at, loans.c.at)
+        select(events.c.patron, events.c.title, loans.c.title, events.c.at, loans.c.at)
         .join(clicked, clicked.c.number == events.c.title)
         .join(loans, loans.c.patron == events.c.patron)
         .join(borrowed, borrowed.c.number == loans.c.title)
         .where(events.c.experiment == experiment, events.c.type == "click")
         .where(loans.c.at > events.c.at - 2 * DAY, borrowed.c.work_key == clicked.c.work_key)
     )
-    converted = {
-        (patron, work)
-        for patron, work, click, loan in connection.execute(about_then)
+    pairs = [
+        (patron, seen, lent)
+        for patron, seen, lent, click, loan in connection.execute(about_then)
         if timedelta() <= day_of(loan, zone) - day_of(click, zone) <= timedelta(CONVERSION_DAYS)
-    }
+    ]
+    work = works_of(connection, {seen for _, seen, _ in pairs})
+    converted = {(patron, work[seen]) for patron, seen, lent in pairs if work[seen] == work[lent]}
     return Counter(patron for patron, _ in converted)

@@ -13,7 +13,7 @@ from itertools import count, islice
 
 from sqlalchemy import ColumnElement, Connection, select
 
-from bookwheel.store.catalog.titles import records_of_same_book
+from bookwheel.store.catalog.works import records_of_same_book
 from bookwheel.store.db.database import Database, batches, rows_among
 from bookwheel.store.db.tables import forgotten, loans
 from bookwheel.store.patrons.rezoning import erased_until, readings

@@ -8,7 +8,8 @@ from typing import Any
 from pydantic import BaseModel, Field
 from sqlalchemy import ColumnElement, Connection, delete, func, select, update
 
-from bookwheel.store.catalog.titles import records_of_same_book, title_ids
+from bookwheel.store.catalog.titles import title_ids
+from bookwheel.store.catalog.works import records_of_same_book
 from bookwheel.store.db.database import Database
 from bookwheel.store.db.policy import refuse_opt_in_of_nobody
 from bookwheel.store.db.tables import (
