@@ -21,7 +21,9 @@ FROM base AS training
 ARG TORCH_INDEX=https://download.pytorch.org/whl/cpu
 RUN pip install --no-deps torch ${TORCH_INDEX:+--index-url $TORCH_INDEX}
 COPY --from=wheel /wheel /wheel
-RUN pip install "$(echo /wheel/*.whl)[train]"
+# With train,text it can use a text_model.
+ARG EXTRAS=train
+RUN pip install "$(echo /wheel/*.whl)[$EXTRAS]"
 COPY --from=wheel /source/deploy/train_daily.sh /usr/local/bin/
 RUN chmod 755 /usr/local/bin/train_daily.sh
 USER 10001

@@ -34,7 +34,7 @@ env:
 
 # The versions in the Docker images. Add UPGRADE=--upgrade to move all of them on.
 lock: .venv/dev
-	echo '$(TORCH)' | $(BIN)/uv pip compile -q pyproject.toml -c - --extra train --universal $(UPGRADE) \
+	echo '$(TORCH)' | $(BIN)/uv pip compile -q pyproject.toml -c - --all-extras --universal $(UPGRADE) \
 		--python-version 3.11 --no-annotate --custom-compile-command 'make lock' -o deploy/constraints.txt
 
 print-torch:

@@ -1,6 +1,6 @@
 """Accuracy on held-out loans, through the serving code: lists, signals and whole pages.
 
-python -m benchmarks.accuracy --data FOLDER [shakespeare] [goodbooks] [movielens] [simulated]
+python -m benchmarks.accuracy --data FOLDER [--signals] [shakespeare goodbooks movielens simulated]
 """
 
 import argparse
@@ -19,21 +19,22 @@ from bookwheel.engine.carousels.similarity import bis
 from bookwheel.engine.pipeline import plan_page, plan_row, top_titles
 from bookwheel.engine.presets import PRESETS
 from bookwheel.engine.ranking.features import SIGNALS
-from bookwheel.engine.ranking.scorers import weight_vector
+from bookwheel.engine.ranking.scorers import feature_scorer
 from bookwheel.progress import silent
 from bookwheel_trainer.accuracy import hits_of, ndcg
 from bookwheel_trainer.evaluation.carousels import measure_carousels
 from bookwheel_trainer.evaluation.serving import Served
-from bookwheel_trainer.models.blend import with_neighbors
-from bookwheel_trainer.models.graph.lightgcn import search
+from bookwheel_trainer.models.blend import gather_examples, with_signals
+from bookwheel_trainer.models.graph.lightgcn import quick_trial
 from bookwheel_trainer.models.names import trainer_named
-from bookwheel_trainer.models.weights import Examples
+from bookwheel_trainer.models.ranker.choosing import choose_scorer, rank_examples
+from bookwheel_trainer.models.ranker.examples import examples_of
 from bookwheel_trainer.validation import Validation
 
 LIBRARY, PAPER = PRESETS["library"], PRESETS["paper"]
 UNGUARDED = LIBRARY.model_copy(update={"guarded": False})
 MODELS = ("blend", "lightgcn", "lightgcn-bpr")
-LIST_TARGETS = {"shakespeare": 0.045, "goodbooks": 0.140, "movielens": 0.4751}
+LIST_TARGETS = {"shakespeare": 0.060, "goodbooks": 0.148, "movielens": 0.4751}
 PAGE_TARGETS = {"shakespeare": 1.8, "goodbooks": 2.0}
 
 PEERS = {
@@ -83,15 +84,21 @@ def lists(name, case, served):
 
 
 def signals(case, model):
-    """What test nDCG@10 loses when the weights are fitted without each family of signals."""
+    """What test nDCG@10 loses when the scorer is fitted without each family of signals."""
     validation = Validation.of(case.data)
-    fitting = Examples(
-        validation, with_neighbors(search(validation, silent).vectors, silent), silent
-    )
-    testing = Examples(Validation(case.data, *case.held_out), model, silent)
-    whole = testing.ndcg(weight_vector(fitting.fit()[0]))
+    choice, vectors, *_ = quick_trial(validation)
+    graph = with_signals(vectors, silent)
+    fitting = gather_examples(validation, graph, choice, silent)
+    test = Validation(case.data, *case.held_out)
+    testing = examples_of(test, model, silent)
+
+    def without(*families):
+        score = feature_scorer(choose_scorer(validation, fitting, graph, families).scorer)
+        return test.ndcg(rank_examples(testing, lambda _: score))
+
+    whole = without()
     return {
-        family: f"{1 - testing.ndcg(weight_vector(fitting.fit((family,))[0])) / whole:+.1%}"
+        family: f"{1 - without(family) / whole:+.1%}"
         for family in dict.fromkeys(name.split("_")[0] for name in SIGNALS)
     }
 
@@ -134,7 +141,7 @@ def refilled(case, served):
     return np.median(figures)
 
 
-def main(data_folder, names):
+def main(data_folder, names, by_signal):
     tables = {"nDCG@10": {}, "What each signal adds": {}, "The default page": {}}
     for name in names:
         with imported(name, data_folder) as case, threadpool_limits(1, "blas"):
@@ -148,7 +155,8 @@ def main(data_folder, names):
             }
             if name in LIST_TARGETS:
                 tables["nDCG@10"][name] = lists(name, case, served)
-            tables["What each signal adds"][name] = signals(case, served["blend"].context.model)
+            if by_signal:
+                tables["What each signal adds"][name] = signals(case, served["blend"].context.model)
             if name in PAGE_TARGETS:
                 tables["The default page"][name] = pages(name, case, served)
     for heading, columns in tables.items():
@@ -162,6 +170,7 @@ def main(data_folder, names):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--signals", action="store_true", help="Also what each adds. Slow.")
     parser.add_argument("names", nargs="*", default=[*LIST_TARGETS, "simulated"])
     arguments = parser.parse_args()
-    main(arguments.data, arguments.names)
+    main(arguments.data, arguments.names, arguments.signals)

@@ -7,14 +7,16 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from benchmarks.common import CACHE, movielens, write_bare_titles
-from benchmarks.libraries import load, simulated
+from benchmarks.libraries import load, simulated, timed
 from bookwheel.engine.index.popularity import Index
+from bookwheel.progress import silent
 from bookwheel.settings import Settings
 from bookwheel.store.artifacts.indexing import read_catalog, read_loans
 from bookwheel.store.db.connect import open_database
 from bookwheel_trainer.dataset import Dataset
 from bookwheel_trainer.evaluation.loans import read_test
 from bookwheel_trainer.evaluation.splits import HeldOut, Split, given, newest
+from bookwheel_trainer.training import with_text
 
 
 class Imported(NamedTuple):
@@ -38,11 +40,14 @@ def imported(name, data_folder):
     with TemporaryDirectory() as scratch:
         settings = Settings(data_dir=scratch)
         load(settings, titles, folder / ("train.csv" if test.exists() else "loans.csv"))
+        if (folder / "summaries.csv").exists():
+            timed(settings, "import", "titles", folder / "summaries.csv")
         with open_database(settings) as database:
             with database.read() as connection:
                 catalog, loans = read_catalog(connection), read_loans(database, connection)
             split = given(loans, read_test(database, test)) if test.exists() else newest(loans)
-        data = Dataset.of(Index.of(catalog, split.train), split.train, settings)
+            data = Dataset.of(Index.of(catalog, split.train), split.train, settings)
+            data = with_text(data, database, silent)
         yield Imported(settings, folder, data, split, HeldOut.of(catalog, split))
 
 

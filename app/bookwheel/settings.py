@@ -108,6 +108,7 @@ class Settings(BaseSettings):
 
     train_loans_per_year: tuple[PositiveInt, PositiveInt] | None = None
     train_months: PositiveInt | None = None
+    text_model: str | None = None
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
 
     _file: tuple[str, frozenset[str]] = ("", frozenset())

@@ -139,7 +139,10 @@ def test_recommendations_for_titles_equal_those_of_a_patron_and_store_nothing(to
 @on_sqlite
 def test_similar_titles(api):
     reply = Items.model_validate(api.get("/titles/space-1/similar?limit=5").json())
-    assert [item.author for item in reply.items] == ["Writer1, Space"] * 5
+    assert [item.reason for item in reply.items][:3] == [
+        *["By the same author"] * 2,
+        "Same theme: Robots",
+    ]
     assert "space-1" not in {item.id for item in reply.items}
     assert api.get("/titles/nothing/similar").status_code == 404
 

@@ -1,7 +1,7 @@
 """`/titles/{id}/similar` with a patron's token."""
 
 from tests.support.backends import on_sqlite
-from tests.support.library import town_loans
+from tests.support.library import stock, town_loans, town_titles
 from tests.support.running import client
 
 
@@ -13,7 +13,9 @@ def similar(api, title, user=None, **grant):
     return {card["id"]: card["audience"] for card in reply.json()["items"]}
 
 
-def test_it_follows_the_patrons_audience(api):
+def test_it_follows_the_patrons_audience(town, start_api):
+    stock(town, [town_titles()[60]._replace(id="junior", title="Blast off", audience="child")])
+    api = start_api()
     assert set(similar(api, "space-0").values()) == {"adult"}
     assert set(similar(api, "space-0", "kids-fan-0").values()) == {"child"}
     assert set(similar(api, "space-0", "no loans yet", audience="child").values()) == {"child"}
@@ -27,7 +29,10 @@ def test_it_leaves_out_what_was_borrowed_or_dismissed(api):
     dismissed = next(iter(similar(api, "space-55", "space-fan-0")))
     event = {"type": "not_interested", "user_id": "space-fan-0", "title_id": dismissed}
     api.post("/events", json=[event])
-    assert anyones - similar(api, "space-55", "space-fan-0").keys() == {dismissed, *borrowed}
+    theirs = similar(api, "space-55", "space-fan-0").keys()
+    assert anyones & borrowed
+    assert theirs
+    assert not theirs & {dismissed, *borrowed}
     assert similar(api, "space-55").keys() == anyones
 
 

@@ -102,7 +102,7 @@ def test_a_blank_record_is_not_different():
 
 
 def test_a_medium_that_the_reader_never_borrows_is_no_surprise():
-    record = Title("record", "Readings", "Voice, Vera", ("Mystery",), medium="music", fiction=False)
+    record = Title("record", "Readings", "Voice, Vera", ("Mystery",), medium="music", fiction=True)
 
     loans = [(f"{user}/{n}", title, at) for user, title, at in town_loans() for n in range(5)]
 

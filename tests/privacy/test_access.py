@@ -15,6 +15,7 @@ from tests.support.running import client
 
 FAN = "mystery-fan-0"
 OPEN = {"/carousels", "/carousels/{carousel}", "/titles/{title_id}/similar", "/widget.js"}
+OPEN |= {"/titles/{title_id}/carousels", "/titles/{title_id}/carousels/{carousel}"}
 OPEN |= {"/healthz", "/readyz", "/metrics"}
 
 

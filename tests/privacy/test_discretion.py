@@ -96,7 +96,7 @@ def test_neutral_headings_never_repeat_and_hold_when_a_row_is_filled(database, s
     for locale in LOCALES:
         api.headers["Accept-Language"] = locale
         rows = page(api, "ann", fill=0)["carousels"]
-        assert len({row["title"] for row in rows}) == len(rows) == 8
+        assert len({row["title"] for row in rows}) == len(rows) == len(shelves)
         assert not [
             word
             for word in (*UNLISTED, "Writer")

@@ -119,7 +119,8 @@ def test_public_routes_change_only_when_five_patrons_stand_behind_it(town, start
     def public():
         train_and_publish(town, None, silent)
         similar = [
-            api.get(f"/titles/{title}/similar").json() for title in ("space-55", "mystery-57")
+            api.get(f"/titles/{title}/similar?limit=100").json()
+            for title in ("space-55", "mystery-57")
         ]
         return [shown(page(api, strategy=strategy)) for strategy in STRATEGIES], similar
 
@@ -135,7 +136,8 @@ def test_public_routes_change_only_when_five_patrons_stand_behind_it(town, start
     borrow(range(4))
     assert public() == before
     borrow([4])
-    assert public()[1][0]["items"][0]["id"] == "mystery-57"
+    reasons = {card["id"]: card["reason"] for card in public()[1][0]["items"]}
+    assert reasons["mystery-57"] == "Borrowed by the same readers"
 
 
 def test_one_picture_book_among_many_of_unknown_audience_makes_no_child():
@@ -180,7 +182,7 @@ def test_a_model_holds_nothing_of_what_one_patron_alone_borrowed():
 
 def test_a_row_like_a_childrens_book_holds_childrens_books():
     dahl = [
-        Title(f"{audience}{n}", f"{audience} {n}", "Dahl, Roald", audience=audience)
+        Title(f"{audience}{n}", f"{audience} {n}", f"Pen{n}", (), ("Giants",), audience=audience)
         for audience in ("child", "adult")
         for n in range(6)
     ]

@@ -249,9 +249,9 @@ def test_a_new_field_gets_its_default_and_another_format_is_refused(database, mo
 @on_sqlite
 def test_an_index_of_another_format_is_built_again(town, start_api, monkeypatch):
     indexing.refresh_index(town)
-    monkeypatch.setattr(Catalog, "FORMAT", 2)
+    monkeypatch.setattr(Catalog, "FORMAT", Catalog.FORMAT + 1)
     assert shown(page(start_api()))
-    monkeypatch.setattr(Catalog, "FORMAT", 1)
+    monkeypatch.setattr(Catalog, "FORMAT", Catalog.FORMAT - 1)
     with town.read() as connection:
         assert not IndexState.read(connection).is_due
 

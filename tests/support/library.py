@@ -49,6 +49,29 @@ def town_titles():
     ]
 
 
+TOPICS = {
+    "sea": "harbor sailor anchor voyage compass island captain tempest lantern rigging",
+    "мороз": "мороз снег зима метель сани валенки сугроб иней ветер печка",
+    "茶": "绿茶 茶叶 茶壶 山泉 品茗 采摘 炒制 香气 茶园 瓷杯",
+    "bees": "honey queen swarm pollen nectar apiary smoker frames drone meadow",
+}
+
+
+def described_titles():
+    """Forty titles on each topic, such as `sea-7`, with nothing but a summary to tell which."""
+    draw = random.Random(0)
+    return [
+        Title(
+            f"{topic}-{n}",
+            f"{n} {place}",
+            f"Pen{place}x{n}",
+            summary=" ".join(draw.sample(words.split(), 7)),
+        )
+        for place, (topic, words) in enumerate(TOPICS.items())
+        for n in range(40)
+    ]
+
+
 def town_loans():
     """Twenty patrons in each circle, such as `mystery-fan-3`, with ten loans each from it."""
     draw = random.Random(0)

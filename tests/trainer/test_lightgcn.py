@@ -8,7 +8,7 @@ import torch
 from scipy.sparse import csr_array
 from torch.nn.functional import normalize
 
-from bookwheel.engine.ranking.scorers import linear_scorer, top_works
+from bookwheel.engine.ranking.scorers import model_scorer, top_works
 from bookwheel.progress import silent
 from bookwheel.records import Title
 from bookwheel.settings import Settings
@@ -83,7 +83,7 @@ def test_planted_circles_are_learned_from_undated_loans_alone(monkeypatch, name,
     patrons = np.arange(1, 81)
     stored = np.array(list(fitted.top_n(patrons, 10)))
     profiles = (data.profile(fitted.model, patron) for patron in patrons)
-    live = np.array([top_works(each, linear_scorer(each), 10) for each in profiles])
+    live = np.array([top_works(each, model_scorer(each), 10) for each in profiles])
     for top in (stored, live):
         assert ((top - 1) // 60 == (patrons[:, None] - 1) // 20).mean() > 0.95
 

@@ -35,7 +35,8 @@ def test_too_few_loans_get_a_message(database, count):
     with pytest.raises(
         TrainingError, match=f"at least 20 loans by 2 patrons, and there are {count}"
     ):
-        train_and_publish(database, None, silent)
+        train_and_publish(database, "lightgcn", silent)
+    assert train_and_publish(database, None, silent)[0].report["loans"] == count
 
 
 def test_a_run_that_ends_in_nan_leaves_the_old_model(town, api, monkeypatch):

@@ -53,14 +53,14 @@ def test_a_printed_token_ends(site, visit, new_page, child, grant):
     page = visit(new_page(height=300), token=token)
     refuse_tokens(page)
     scroll_until_reloaded(site, page)
-    for more in ({}, {"similar_to": "space-0"}):  # as after the Back button
+    for more in ({}, {"similar_to": "teen-1"}):  # as after the Back button
         assert circles(visit(page, token=token, **more)) == {"kids"}
 
 
 @children
 def test_similar_titles_follow_the_token(site, visit, child, grant):
     site.patron, site.grant = child, grant
-    assert circles(visit(similar_to="space-0", token_url="/token")) == {"kids"}
+    assert circles(visit(similar_to="teen-1", token_url="/token")) == {"kids"}
 
 
 def test_the_catalog_can_hand_the_element_to_another_reader(site, visit):

@@ -1,6 +1,6 @@
 """The loans that a model learns from."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
@@ -13,6 +13,7 @@ from bookwheel.engine.index.figures import Loans
 from bookwheel.engine.index.popularity import Index
 from bookwheel.engine.ranking.model import MIN_READERS, Model
 from bookwheel.engine.ranking.profile import Profile
+from bookwheel.engine.ranking.spaces import Space
 from bookwheel.errors import TrainingError
 from bookwheel.settings import Settings
 from bookwheel.times import DAY, UNDATED
@@ -31,6 +32,7 @@ class Dataset:
     """Every patron's titles, oldest first. Filters never limit who is served."""
     seed: int = 0
     bulk_accounts: int = 0
+    text: Space = field(default_factory=Space)
 
     @classmethod
     def of(cls, index: Index, loans: Loans, settings: Settings) -> Self:
@@ -44,14 +46,20 @@ class Dataset:
         if settings.train_months and len(read):
             start = int(everyone.at[-1]) - settings.train_months * 365 * DAY // 12
             usable &= (read.at >= start) | (read.at == UNDATED)
-        read = read.where(usable)
-        patrons = len(np.unique(read.patron))
-        if len(read) < _MIN_LOANS or patrons < _MIN_PATRONS:
+        return cls(index, read.where(usable), loans.by_patron(), settings.seed, bulk)
+
+    @property
+    def is_enough(self) -> bool:
+        """Whether there are loans enough to learn from."""
+        return len(self.loans) >= _MIN_LOANS and len(self.graph.patrons) >= _MIN_PATRONS
+
+    def require_loans(self) -> None:
+        """Refuse too few, for a model that has nothing else to learn from."""
+        if not self.is_enough:
             raise TrainingError(
-                f"Training needs at least {_MIN_LOANS} loans by {_MIN_PATRONS} patrons, and there "
-                f"are {len(read)} by {patrons}. Import more loans; rows are served meanwhile."
+                f"This needs at least {_MIN_LOANS} loans by {_MIN_PATRONS} patrons, and there are "
+                f"{len(self.loans)} by {len(self.graph.patrons)}. Import more loans."
             )
-        return cls(index, read, loans.by_patron(), settings.seed, bulk)
 
     @property
     def catalog(self) -> Catalog:
@@ -65,7 +73,8 @@ class Dataset:
         rows = row_of[self.loans.patron]
         works, columns = _compact(self.loans.title)
         ones = np.ones(len(rows), np.float32)
-        return Graph(csr_array((ones, (rows, columns))), patrons, row_of, works)
+        matrix = csr_array((ones, (rows, columns)), (len(patrons), len(works)))
+        return Graph(matrix, patrons, row_of, works)
 
     def profile(self, model: Model, patron: int) -> Profile:
         return Profile(self.index, model, self.histories[patron])

@@ -5,13 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from bookwheel.engine.arrays import Array, best
+from bookwheel.engine.arrays import NOTHING, Array, best
 from bookwheel.engine.ranking.model import Model
+from bookwheel.engine.ranking.series import ReadingOrder
 from bookwheel.errors import TrainingError
 from bookwheel.progress import Progress
 from bookwheel.store.artifacts.indexing import refresh_index
 from bookwheel.store.artifacts.publishing import publish
 from bookwheel.store.artifacts.registry import Published, Serving
+from bookwheel.store.catalog.titles import read_titles
 from bookwheel.store.db.database import Database
 from bookwheel.store.db.state import new_token
 from bookwheel.store.patrons.accounts import Patron, read_patrons
@@ -21,6 +23,8 @@ from bookwheel_trainer import cluster
 from bookwheel_trainer.dataset import Dataset
 from bookwheel_trainer.models.base import Fitted
 from bookwheel_trainer.models.names import trainer_named
+from bookwheel_trainer.models.spaces.pretrained import encode_works
+from bookwheel_trainer.models.spaces.text import text_space
 
 
 def train_and_publish(
@@ -35,10 +39,12 @@ def train_and_publish(
     with cluster.joined():
         started = time.monotonic()
         progress("Reading the catalog and the loans", 0, 0)
-        data, patrons = cluster.from_first(lambda: _read(database))
+        data, patrons = cluster.from_first(lambda: _read(database, progress))
+        if set(names) != {"blend"}:
+            data.require_loans()
         for name, trainer in trainers.items():
             fitted = trainer.fit(data, progress)
-            numbers = np.array([patron.number for patron in patrons])
+            numbers = np.array([patron.number for patron in patrons], np.int64)
             top_n = predict(fitted, numbers, database.settings.page_preset().predictions, progress)
             if cluster.rank() > 0:
                 continue
@@ -57,6 +63,18 @@ def train_and_publish(
     return published
 
 
+def with_text(data: Dataset, database: Database, progress: Progress) -> Dataset:
+    """The dataset, with what each work is about."""
+    settings, encodings = database.settings, None
+    if settings.text_model:
+        with database.read() as connection:
+            titles = list(read_titles(connection))
+        folder = settings.data_dir / "encodings"
+        encodings = encode_works(data.catalog, titles, settings.text_model, folder, progress)
+    progress("Learning what the titles are about", 0, 0)
+    return replace(data, text=text_space(data.catalog, encodings, data.seed))
+
+
 def predict(fitted: Fitted, patrons: Array, count: int, progress: Progress) -> list[Array]:
     ours, top_n = patrons[cluster.share(len(patrons))], []
     for done, works in enumerate(fitted.top_n(ours, count)):
@@ -67,22 +85,33 @@ def predict(fitted: Fitted, patrons: Array, count: int, progress: Progress) -> l
 
 
 def publishable(fitted: Fitted, top_n: list[Array]) -> Model:
-    """The model, checked, with the pool of first choices that the paper shows to visitors."""
+    """The model, checked, with the text that read-alikes need and with what the lists hold."""
     model = fitted.model
-    numbers = (model.vectors, model.together.strength, np.array(list(model.weights.values())))
+    weights = np.array(list(model.weights.values()))
+    numbers = (model.vectors, model.together.strength, model.network.hidden, weights)
     if not all(np.isfinite(array).all() for array in numbers):
         raise TrainingError("Training ended in values that are not numbers; the old model stays.")
     counts = np.bincount(np.array([works[0] for works in top_n if len(works)], np.int32))
     firsts = best(counts, int(np.count_nonzero(counts))).astype(np.int32)
-    return replace(model, first_choices=firsts, first_choice_counts=counts[firsts])
+    exposure = np.zeros(len(fitted.data.catalog), np.float32)
+    from_the_start = ReadingOrder(fitted.data.catalog, NOTHING).entry_points
+    for works in top_n:
+        exposure[np.concatenate((works, from_the_start(works)))] += 1 / len(top_n)
+    return replace(
+        model,
+        text=fitted.data.text,
+        exposure=exposure,
+        first_choices=firsts,
+        first_choice_counts=counts[firsts],
+    )
 
 
-def _read(database: Database) -> tuple[Dataset, list[Patron]]:
+def _read(database: Database, progress: Progress) -> tuple[Dataset, list[Patron]]:
     """The loans, and the patrons who have any, as they were before those were read."""
     enforce_retention(database)
     with database.read() as connection:
         patrons = read_patrons(connection)
-    data = Dataset.of(*refresh_index(database), database.settings)
+    data = with_text(Dataset.of(*refresh_index(database), database.settings), database, progress)
     histories = data.histories
     with_loans = [p for p in patrons if p.number < len(histories) and len(histories[p.number])]
     return data, sorted(with_loans)

@@ -31,7 +31,7 @@ class Validation:
         sampled[shuffled[: len(shuffled) * _MAX_LOANS // len(loans)]] = True
         # With dates the task is the next few loans. Without, more loans make a steadier measure.
         most = 100 if loans.at[-1] == UNDATED else 10
-        newest = newest_loans(loans, least=3, most=most) & sampled[loans.patron]
+        newest = newest_loans(loans, least=2, most=most) & sampled[loans.patron]
         patrons = shuffled[np.isin(shuffled, loans.patron[newest])][:_MAX_PATRONS]
         if len(patrons) < _MIN_PATRONS:
             return None
@@ -47,3 +47,7 @@ class Validation:
         wanted = np.sort(rows.repeat(relevant) | np.concatenate(self.held_out))
         pairs = rows[:, None] | ranked[:, :depth]
         return float(ndcg(among(pairs.ravel(), wanted).reshape(pairs.shape), relevant).mean())
+
+    def merit(self, ranked: Array) -> float:
+        """nDCG@10 plus nDCG@50, since the first alone is too noisy to choose by."""
+        return self.ndcg(ranked) + self.ndcg(ranked, 50)

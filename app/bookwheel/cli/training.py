@@ -51,9 +51,11 @@ def train(
         )
         if "validation_ndcg" in report:
             say(
-                f"nDCG@10 on the patrons' newest loans: {report['validation_ndcg']:.3f}. "
+                f"nDCG@10 on loans that were set aside: {report['validation_ndcg']:.3f}. "
                 "`bookwheel evaluate` compares it with simpler models."
             )
+        if not report["loans"]:
+            say("There are no loans, so it has learned from the catalog alone.")
         if report["bulk_accounts"]:
             say(f"Left out {report['bulk_accounts']} account(s) with far more loans than a person.")
     if live and published and live not in published and not standby:

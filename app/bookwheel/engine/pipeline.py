@@ -12,22 +12,21 @@ from bookwheel.engine.arrays.sums import Memo
 from bookwheel.engine.carousels.plan import Plan, PlannedRow, choose_rows, lone_row, with_headings
 from bookwheel.engine.carousels.pool import gather
 from bookwheel.engine.carousels.predictions import Ranking, predict
+from bookwheel.engine.carousels.record_page import RecordPage
 from bookwheel.engine.carousels.row_types import ROW_TYPES, types_of
 from bookwheel.engine.carousels.rows import Row, RowInputs
-from bookwheel.engine.carousels.seeds import find_seeds
+from bookwheel.engine.carousels.seeds import find_seeds, seeds_of_catalog
 from bookwheel.engine.carousels.strategies import FillInputs, Pick
 from bookwheel.engine.index.popularity import Index
 from bookwheel.engine.presets import Preset
 from bookwheel.engine.ranking.model import Model
 from bookwheel.engine.ranking.profile import Profile
-from bookwheel.engine.ranking.scorers import linear_scorer, top_works
-from bookwheel.engine.ranking.similar import SimilarWorks
+from bookwheel.engine.ranking.scorers import model_scorer, top_works
 from bookwheel.engine.rules.eligibility import Eligibility, Filters, PatronHistory
 from bookwheel.engine.rules.library import LibraryRules
 
 _UNTRAINED = Model()
 _ENOUGH_FOR_A_PAGE = 60
-_SIMILAR_DEPTHS = (40, 1_000)
 
 
 @dataclass(frozen=True)
@@ -62,10 +61,10 @@ def plan_page(context: ServingContext, request: PageRequest) -> Plan:
 
 def rank_works(context: ServingContext, request: PageRequest) -> Ranking:
     """The trainer's top-N while that holds, and otherwise the candidates, scored now."""
-    (loans, _, stored, changed), preset = request.patron, request.preset
+    (loans, _, stored, changed, _), preset = request.patron, request.preset
     personal = request.patron.has_loans_in(context.index.catalog)
     profile = Profile(context.index, context.model if personal else _UNTRAINED, loans)
-    score = partial(Memo(np.float32).lookup, compute=linear_scorer(profile))
+    score = partial(Memo(np.float32).lookup, compute=model_scorer(profile))
     if personal and stored is not None and not (changed and preset.live_ranking):
         works = context.index.catalog.works_of(stored[: preset.predictions])
     elif preset.live_ranking:
@@ -83,8 +82,19 @@ def row_inputs(context: ServingContext, request: PageRequest, ranking: Ranking) 
     in_order = partial(profile.reading_order.offered, preset=preset)
     predictions = predict(ranking, eligibility, fill, _ENOUGH_FOR_A_PAGE, in_order)
     seeds = find_seeds(predictions, profile.works, discretion, context.model, fill)
+    if preset.live_ranking and not fill.personal:
+        seeds.append(seeds_of_catalog(eligibility, fill))
     return RowInputs(
-        index, rules, profile, eligibility, discretion, predictions, seeds, fill, request.public_by
+        index,
+        rules,
+        profile,
+        eligibility,
+        discretion,
+        predictions,
+        seeds,
+        fill,
+        request.public_by,
+        index.catalog.works_of(request.patron.passed_over),
     )
 
 
@@ -124,11 +134,12 @@ def similar_titles(
     context: ServingContext, title: int, patron: PatronHistory, filters: Filters, count: int
 ) -> list[Pick]:
     """Titles like one title."""
-    index, rules = context.index, context.rules
-    similar = SimilarWorks(index, context.model, index.catalog.work[title])
-    eligibility = rules.eligibility_beside(title, index.public, patron, filters)
-    [titles] = eligibility.deepen(
-        [lambda depth: (similar.find(depth), True)], count, _SIMILAR_DEPTHS
-    )
-    titles = eligibility.unrepeated(titles, listed=np.array([title]))
-    return [Pick(each, "collection") for each in titles[:count].tolist()]
+    page = RecordPage(context.index, context.model, context.rules, title, patron, filters)
+    return [Pick(each, "collection") for each in page.read_alikes(count).tolist()]
+
+
+def plan_record_page(context: ServingContext, request: PageRequest, title: int) -> Plan:
+    """The rows for a title's own page. A patron's loans only limit what is shown."""
+    index, preset, patron = context.index, request.preset, request.patron
+    page = RecordPage(index, context.model, context.rules, title, patron, request.filters)
+    return Plan(page.rows(preset), FillInputs.of(index, preset, request.today, NOTHING))

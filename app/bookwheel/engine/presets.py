@@ -1,9 +1,9 @@
 """Every number that shapes a page. A preset is one set of values for the one engine."""
 
 from functools import cached_property
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, NonNegativeFloat, NonNegativeInt, PositiveInt
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, NonNegativeInt, PositiveInt
 
 from bookwheel.records import PresetName
 
@@ -60,6 +60,8 @@ class Preset(_Values):
     new_days: PositiveInt = 183
     dormant_days: PositiveInt = 730
     pick_every: PositiveInt | None = None
+    pick_share: Annotated[float, Field(gt=0, le=1)] | None = None
+    rotation: NonNegativeFloat = 0
 
     weights: SimilarityWeights = SimilarityWeights()
     blanks_match: bool = False
@@ -87,6 +89,8 @@ PRESETS: dict[PresetName, Preset] = {
         close_pool=8,
         history_length=50,
         pick_every=4,
+        pick_share=0.08,
+        rotation=0.8,
         blanks_match=True,
         familiar_media=True,
         guarded=True,

@@ -1,6 +1,7 @@
 """Titles as a catalog page shows them."""
 
 from collections.abc import Sequence
+from itertools import repeat
 from typing import Any
 from urllib.parse import quote
 
@@ -14,15 +15,15 @@ _LINK_FIELDS = ("id", "isbn", "title", "author")
 
 
 def cards(
-    context: ServingContext, settings: Settings, picks: Sequence[Pick]
+    context: ServingContext, settings: Settings, picks: Sequence[Pick], reasons: Sequence[str] = ()
 ) -> list[dict[str, Any]]:
     """The record of each pick, with its links and under staff's names."""
     records = [context.index.catalog.record(pick.title) for pick in picks]
     title_url, cover_url, curation = settings.title_url, settings.cover_url, context.rules.curation
-    for record, pick in zip(records, picks, strict=True):
+    for record, pick, reason in zip(records, picks, reasons or repeat(None), strict=False):
         record["url"] = title_url and _link(title_url, record)
         record["cover"] = cover_url and _link(cover_url, record)
-        record["picked_by"] = pick.picked_by
+        record["picked_by"], record["reason"] = pick.picked_by, reason
         if curation.renamed:
             _rename(record, curation)
     return records

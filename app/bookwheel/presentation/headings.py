@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from bookwheel.engine.carousels.plan import PlannedRow
 from bookwheel.engine.carousels.row_types import ROW_TYPES
+from bookwheel.engine.carousels.rows import Words
 from bookwheel.engine.index.catalog import Catalog
 from bookwheel.engine.pipeline import ServingContext
 
@@ -32,7 +33,7 @@ def caption(
     context: ServingContext, planned: PlannedRow, locale: str, *, personal: bool
 ) -> Caption:
     """The heading of a row and the reason for it."""
-    row, words = planned.row, _Words(_LANGUAGES[locale], context.index.catalog)
+    row, words = planned.row, words_in(locale, context.index.catalog)
     row_type, names = ROW_TYPES[row.type], tuple(map(context.rules.curation.shown_as, row.values))
     row = row._replace(values=names, source=row.source if personal else "library")
     title = words.say(planned.neutral) if planned.neutral else row_type.title(row, words)
@@ -40,6 +41,11 @@ def caption(
         title = words.say(_FOR_THE_YOUNG[row.audience], heading=title)
     reason = row_type.why(row, neutral=bool(planned.neutral))
     return Caption(title[:1].upper() + title[1:], words.say(reason))
+
+
+def words_in(locale: str, catalog: Catalog) -> Words:
+    """One of the `LOCALES`."""
+    return _Words(_LANGUAGES[locale], catalog)
 
 
 class _Words(NamedTuple):

@@ -9,10 +9,12 @@ import numpy as np
 import orjson
 
 from bookwheel.engine.carousels.plan import Plan, PlannedRow
+from bookwheel.engine.carousels.rows import Row
 from bookwheel.engine.carousels.strategies import FillInputs, RowCandidates
 from bookwheel.engine.rules.eligibility import Filters
 from bookwheel.presentation.cards import cards
 from bookwheel.presentation.headings import caption
+from bookwheel.presentation.reasons import reasons
 from bookwheel.records import Strategy
 from bookwheel.service.row_ids import RowIds, row_from
 from bookwheel.service.worker.snapshot import Recommender
@@ -77,15 +79,21 @@ class Page:
         carousels = [*map(self.filled, rows[:fill]), *map(self._empty, rows[fill:])]
         return {"personal": self.personal, "carousels": carousels}
 
+    def planned(self, row: Row) -> PlannedRow | None:
+        """The row with its titles, if the page has it."""
+        return next((each for each in self._plan.rows if each.row == row), None)
+
     def filled(self, planned: PlannedRow, page: int = 1) -> dict[str, Any]:
         """One carousel, with one page of its titles."""
         picks = self._plan.fill(planned, self._strategy)
         length, carousel = self._plan.inputs.preset.row_length, self._empty(planned)
+        shown, why = picks[(page - 1) * length : page * length], list[str]()
+        if planned.row.type == "like" and not planned.neutral:
+            title = self._context.index.catalog.number(planned.row.name) or 0
+            why = reasons(self._context, title, shown, self._choices.locale)
         return carousel | {
             "strategy": self._strategy,
-            "items": cards(
-                self._context, self._settings, picks[(page - 1) * length : page * length]
-            ),
+            "items": cards(self._context, self._settings, shown, why),
             "next": self._href(carousel["id"], page + 1) if len(picks) > page * length else None,
         }
 

@@ -14,6 +14,7 @@ from bookwheel.engine.pipeline import (
     PageRequest,
     ServingContext,
     plan_page,
+    plan_record_page,
     plan_row,
     similar_titles,
     top_titles,
@@ -21,15 +22,19 @@ from bookwheel.engine.pipeline import (
 from bookwheel.engine.rules.eligibility import PatronHistory
 from bookwheel.errors import InvalidInputError, NotFoundError, UnavailableError
 from bookwheel.presentation.cards import cards
+from bookwheel.presentation.reasons import reasons
 from bookwheel.service.access import Caller
 from bookwheel.service.metrics import CACHE_HITS, CACHE_MISSES, FALLBACKS
 from bookwheel.service.page import Choices, Page, pack, unpack
 from bookwheel.service.row_ids import RowIds
 from bookwheel.service.worker.runtime import Runtime
 from bookwheel.service.worker.snapshot import Recommender
+from bookwheel.times import day_number
 
 _Request = tuple[ServingContext, PageRequest]
 _Maker = Callable[[Caller], Awaitable[dict[str, Any]]]
+
+_GONE = "This carousel is no longer offered. List the carousels again."
 
 
 class Recommendations:
@@ -54,11 +59,12 @@ class Recommendations:
 
         async def make(caller: Caller) -> dict[str, Any]:
             row, plan = self.row_ids.open(row_id, patron_key), await self._plan(caller, choices)
-            planned = next((each for each in plan.rows if each.row == row), None)
-            planned = planned or plan_row(*await self._request(caller, choices), row, plan)
-            if not planned:
-                raise NotFoundError("This carousel is no longer offered. List the carousels again.")
             page = self._page(caller, plan, choices)
+            planned = page.planned(row) or plan_row(
+                *await self._request(caller, choices), row, plan
+            )
+            if not planned:
+                raise NotFoundError(_GONE)
             return page.filled(planned, number) | {"personal": page.personal}
 
         return await self._reply(caller, choices, ("carousel", row_id, number), make)
@@ -74,15 +80,35 @@ class Recommendations:
 
     async def similar(self, caller: Caller, choices: Choices, title_id: str, limit: int) -> bytes:
         async def make(caller: Caller) -> dict[str, Any]:
-            context = caller.snapshot.usual.context
-            if not (title := context.index.catalog.number(title_id)):
-                raise NotFoundError("No title has this id.")
-            picks = similar_titles(
-                context, title, await self._history(caller), choices.filters, limit
-            )
-            return {"items": cards(context, self._settings, picks)}
+            context, title = caller.snapshot.usual.context, _title(caller, title_id)
+            patron = await self._history(caller, choices)
+            picks = similar_titles(context, title, patron, choices.filters, limit)
+            why = reasons(context, title, picks, choices.locale)
+            return {"items": cards(context, self._settings, picks, why)}
 
         return await self._reply(caller, choices, ("similar", title_id, limit), make)
+
+    async def record_carousels(
+        self, caller: Caller, choices: Choices, title_id: str, fill: int
+    ) -> bytes:
+        async def make(caller: Caller) -> dict[str, Any]:
+            return (await self._record_page(caller, choices, title_id)).listing(fill)
+
+        return await self._reply(caller, choices, ("record", title_id, fill), make)
+
+    async def record_carousel(
+        self, caller: Caller, choices: Choices, title_id: str, row_id: str, number: int
+    ) -> bytes:
+        async def make(caller: Caller) -> dict[str, Any]:
+            row, page = (
+                self.row_ids.open(row_id, None),
+                await self._record_page(caller, choices, title_id),
+            )
+            if not (planned := page.planned(row)):
+                raise NotFoundError(_GONE)
+            return page.filled(planned, number) | {"personal": False}
+
+        return await self._reply(caller, choices, ("record", title_id, row_id, number), make)
 
     def for_titles(
         self, recommender: Recommender, choices: Choices, title_ids: Sequence[str]
@@ -124,6 +150,14 @@ class Recommendations:
             await self._cached(caller, request, make), _recommender(caller), choices.today
         )
 
+    async def _record_page(self, caller: Caller, choices: Choices, title_id: str) -> Page:
+        usual, title = caller.snapshot.usual, _title(caller, title_id)
+        plan = plan_record_page(
+            *_request(usual, await self._history(caller, choices), choices), title
+        )
+        in_order = choices._replace(strategy="original")
+        return Page(usual, plan, in_order, self._settings, self.row_ids, None)
+
     async def _cached(
         self, caller: Caller, request: tuple[object, ...], make: Callable[[], Awaitable[bytes]]
     ) -> bytes:
@@ -141,13 +175,14 @@ class Recommendations:
         return value
 
     async def _request(self, caller: Caller, choices: Choices) -> _Request:
-        return _request(_recommender(caller), await self._history(caller), choices)
+        return _request(_recommender(caller), await self._history(caller, choices), choices)
 
-    async def _history(self, caller: Caller) -> PatronHistory:
+    async def _history(self, caller: Caller, choices: Choices) -> PatronHistory:
         if not (caller.patron_state and caller.patron_state.number):
             return PatronHistory()
         model = _recommender(caller).model
-        return await self._runtime.reads.reader(caller.patron_state, model.id if model else None)
+        asked = model.id if model else None, day_number(choices.today)
+        return await self._runtime.reads.reader(caller.patron_state, *asked)
 
     def _page(self, caller: Caller, plan: Plan, choices: Choices) -> Page:
         return Page(
@@ -160,6 +195,12 @@ def _request(recommender: Recommender, patron: PatronHistory, choices: Choices) 
         recommender.preset, choices.today, patron, choices.filters, choices.public_by
     )
     return recommender.context, request
+
+
+def _title(caller: Caller, title_id: str) -> int:
+    if not (title := caller.snapshot.usual.context.index.catalog.number(title_id)):
+        raise NotFoundError("No title has this id.")
+    return title
 
 
 def _recommender(caller: Caller) -> Recommender:

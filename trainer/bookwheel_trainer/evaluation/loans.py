@@ -1,6 +1,6 @@
 """A library's own loans: set some aside, train on the rest, and measure what would be served."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date
 from functools import partial
@@ -30,14 +30,19 @@ from bookwheel.times import day_number
 from bookwheel_trainer.dataset import Dataset, borrows_between
 from bookwheel_trainer.evaluation import splits
 from bookwheel_trainer.evaluation.carousels import Figures, measure_pages, plan_pages
+from bookwheel_trainer.evaluation.discovery import (
+    PickFigures,
+    ReadAlikeFigures,
+    measure_picks,
+    measure_read_alikes,
+)
 from bookwheel_trainer.evaluation.lists import LENGTHS, score_lists
 from bookwheel_trainer.evaluation.scoreboard import Scoreboard, Scores, contenders, with_baselines
 from bookwheel_trainer.evaluation.serving import Served
 from bookwheel_trainer.evaluation.splits import HeldOut, Split
 from bookwheel_trainer.evaluation.summaries import Histogram
-from bookwheel_trainer.models.base import Fitted, Trainer
-from bookwheel_trainer.models.graph.lightgcn import Choice, LightGcn
 from bookwheel_trainer.models.names import trainer_named
+from bookwheel_trainer.training import with_text
 
 _BIS_FIELDS = ("author", "genres", "subjects", "audience", "medium", "fiction")
 _MIN_PATRONS = 10
@@ -93,6 +98,8 @@ class Evaluation:
     scoreboard: Scoreboard
     carousels: Carousels
     """Under the library's own preset."""
+    picks: PickFigures
+    read_alikes: ReadAlikeFigures
 
 
 def evaluate_loans(
@@ -122,16 +129,16 @@ def evaluate_loans(
             f"there are {len(held_out.patrons)}. Import more; hundreds give firm figures."
         )
     today = split.today(database.policy.zone)
-    data = _training_data(database, catalog, split)
+    data = with_text(_training_data(database, catalog, split), database, progress)
     withdrawn = _yet_to_come(data, split.cut) if split.cut else NOTHING
 
     ours = contenders(names)[0]
     served: dict[str, Served] = {}
     scores: dict[str, Scores] = {}
-    for name, fitted in _fit_each(trainers, data, progress):
+    for name, trainer in trainers.items():
         report, rules = partial(under, name, progress), BLIND if name == "random" else preset
         model = Served.of(
-            fitted,
+            trainer.fit(data, report),
             held_out.patrons,
             today,
             predictions=max(rules.predictions, PAPER.predictions),
@@ -145,7 +152,9 @@ def evaluate_loans(
 
     sample = held_out.sample(design.patrons, settings.seed)
     with threadpool_limits(1, "blas"):
-        own = measure_pages(plan_pages(served[ours], preset, sample, progress), progress=progress)
+        pages = plan_pages(served[ours], preset, sample, progress)
+        own = measure_pages(pages, progress=progress)
+        discovery = measure_picks(pages), measure_read_alikes(served[ours], sample)
     by_patron = np.bincount(split.train.patron)
     by_work = np.bincount(catalog.works_of(split.train.title))
     described = LoanData(
@@ -165,20 +174,8 @@ def evaluate_loans(
         ],
     )
     carousels = Carousels(ours, preset_name, len(sample.patrons), own)
-    return Evaluation(described, Scoreboard.of(names, scores, "ndcg@10"), carousels), served, sample
-
-
-def _fit_each(
-    trainers: dict[str, Trainer], data: Dataset, progress: Progress
-) -> Iterator[tuple[str, Fitted]]:
-    """Blend and lightgcn would make the same search for settings, so blend's serves both."""
-    chosen = None
-    for name in sorted(trainers, key=lambda name: name != "blend"):
-        trainer = LightGcn(chosen) if name == "lightgcn" else trainers[name]
-        fitted = trainer.fit(data, partial(under, name, progress))
-        if name == "blend" and fitted.report:
-            chosen = Choice(*(fitted.report[field] for field in Choice._fields))
-        yield name, fitted
+    board = Scoreboard.of(names, scores, "ndcg@10")
+    return Evaluation(described, board, carousels, *discovery), served, sample
 
 
 def under(heading: str, progress: Progress, step: str, done: int, total: int) -> None:
@@ -217,10 +214,12 @@ def read_test(database: Database, path: Path) -> Loans:
 
 def _training_data(database: Database, catalog: Catalog, split: Split) -> Dataset:
     index = Index.of(catalog, split.train, database.policy.zone)
+    data = Dataset.of(index, split.train, database.settings)
     try:
-        return Dataset.of(index, split.train, database.settings)
+        data.require_loans()
     except TrainingError as error:
         raise TrainingError(f"Too few loans remain after the split. {error}") from None
+    return data
 
 
 def _yet_to_come(data: Dataset, cut: date) -> Array:

@@ -31,6 +31,12 @@ def on_loans(study: "Evaluation", *remarks: str) -> Iterator[str]:
     )
     if strategies and study.carousels.patrons >= _FEWEST_PATRONS:
         yield _on_strategies(strategies)
+    picks, alike = study.picks, study.read_alikes
+    yield (
+        f"The picks on {study.carousels.patrons:,} pages covered {picks.works:,} titles, and none "
+        f"was on more than {picks.most_shared:.0%} of them. The read-alikes of a patron's last "
+        f"loan held one of their next for {_share(alike.hit_rate)}."
+    )
     yield from remarks
     if tested < _FIRM_PATRONS:
         yield f"Few patrons could be tested ({tested}), so take small differences lightly."

@@ -8,7 +8,7 @@ import numpy as np
 
 from bookwheel.engine.arrays import Array, among
 from bookwheel.engine.ranking.model import MIN_READERS, Model
-from bookwheel.engine.ranking.scorers import linear_scorer, top_works
+from bookwheel.engine.ranking.scorers import model_scorer, top_works
 from bookwheel.progress import Progress
 from bookwheel_trainer import cores
 from bookwheel_trainer.dataset import Dataset
@@ -38,7 +38,7 @@ class Fitted:
 
         def rank_live(patron: int) -> Array:
             profile = data.profile(self.model, patron)
-            return top_works(profile, linear_scorer(profile), count)
+            return top_works(profile, model_scorer(profile), count)
 
         others = cores.for_each(rank_live, patrons[~trained])
         for patron, is_trained in zip(patrons.tolist(), trained.tolist(), strict=True):

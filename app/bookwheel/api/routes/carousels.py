@@ -25,13 +25,13 @@ class Borrowed(BaseModel, extra="forbid"):
 @catalog.get("/users/{user_id:id}/carousels/{carousel:id}", **RowQuery.documented(OneCarousel))
 async def patron_carousel(request: Request, user_id: UserId, carousel: str) -> Response:
     """One of a patron's carousels, filled."""
-    return await _carousel(request, _base(user_id), carousel)
+    return await _carousel(request, _base("users", user_id), carousel)
 
 
 @catalog.get("/users/{user_id:id}/carousels", **ListQuery.documented(Carousels))
 async def patron_carousels(request: Request, user_id: UserId) -> Response:
     """A patron's empty carousels. An unknown patron gets the visitors' page."""
-    return await _carousels(request, _base(user_id))
+    return await _carousels(request, _base("users", user_id))
 
 
 @catalog.get("/users/{user_id:id}/predictions", **TopQuery.documented(Predictions))
@@ -82,6 +82,30 @@ async def similar_titles(request: Request, title_id: TitleId) -> Response:
     return as_json(await services(request).recommendations.similar(*asked))
 
 
+@public_or_patron.get(
+    "/titles/{title_id:id}/carousels/{carousel:id}", **RowQuery.documented(OneCarousel)
+)
+async def record_carousel(request: Request, title_id: TitleId, carousel: str) -> Response:
+    """One carousel of a title's own page, filled."""
+    query = RowQuery.of(request)
+    choices = query.choices(request, _base("titles", title_id))
+    asked = (caller(request), choices, title_id, carousel, query.page)
+    return as_json(await services(request).recommendations.record_carousel(*asked))
+
+
+@public_or_patron.get("/titles/{title_id:id}/carousels", **ListQuery.documented(Carousels))
+async def record_carousels(request: Request, title_id: TitleId) -> Response:
+    """The empty carousels of a title's own page: its series, read-alikes and more by its author."""
+    query = ListQuery.of(request)
+    asked = (
+        caller(request),
+        query.choices(request, _base("titles", title_id)),
+        title_id,
+        query.fill,
+    )
+    return as_json(await services(request).recommendations.record_carousels(*asked))
+
+
 def as_json(body: bytes) -> Response:
     """A reply with JSON that is already encoded."""
     return Response(
@@ -89,10 +113,10 @@ def as_json(body: bytes) -> Response:
     )
 
 
-def _base(user_id: str) -> str:
+def _base(kind: str, owner: str) -> str:
     # Clients would resolve an id of bare dots as a step in the path.
-    segment = quote(user_id, safe="") if user_id.strip(".") else "%2E" * len(user_id)
-    return f"/users/{segment}/carousels"
+    segment = quote(owner, safe="") if owner.strip(".") else "%2E" * len(owner)
+    return f"/{kind}/{segment}/carousels"
 
 
 async def _carousels(request: Request, base: str) -> Response:

@@ -49,6 +49,7 @@ class Card(Record):
     url: str | None = Field(description="From the `title_url` setting")
     cover: str | None = Field(description="From the `cover_url` setting")
     picked_by: PickedBy
+    reason: str | None = Field(description="Of a read-alike", examples=["Same theme: Egypt"])
 
 
 class Carousel(_Reply):

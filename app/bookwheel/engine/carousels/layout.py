@@ -11,10 +11,11 @@ import numpy as np
 
 from bookwheel.engine.arrays import Array, first_of_each
 from bookwheel.engine.arrays.compiled import Bools, BoolTable, Int, Int64s, compiled
+from bookwheel.engine.carousels.appeal import RANK_OFFSET
 from bookwheel.engine.carousels.pool import CandidatePool
 from bookwheel.engine.carousels.row_types import ROW_TYPES
 from bookwheel.engine.carousels.rows import RowType
-from bookwheel.engine.carousels.strategies import FillInputs
+from bookwheel.engine.carousels.strategies import UNSUITED, FillInputs
 from bookwheel.engine.index.catalog import Catalog
 from bookwheel.engine.presets import Preset
 
@@ -23,8 +24,6 @@ FREE = -1
 _MOST_FROM_STAFF = 3
 _SAME_TYPE = 0.6
 """What a row is worth for each earlier row of its type."""
-_RANK_OFFSET = 5
-"""The chance of a loan falls about as 1 / (rank + this)."""
 _SEEN_AT_ONCE = 5
 
 
@@ -49,11 +48,15 @@ def lay_out(pool: CandidatePool, inputs: FillInputs) -> tuple[list[int], Array]:
     for order in (inputs.new_titles(titles), inputs.dormant_titles(titles)):
         for place in narrow_first:
             deal(place, order[members[place].take(order)], length // 3)
+    suited = pool.appeal > UNSUITED if len(pool.appeal) else True
+    most_appealing = (-pool.appeal).argsort(kind="stable")
+    for place in narrow_first:
+        deal(place, most_appealing[members[place].take(most_appealing)], length)
     for place in narrow_first:
         if types[chosen[place]].broad:
-            varied = _varied(inputs.catalog, titles, members[place] & (owner == FREE))
+            varied = _varied(inputs.catalog, titles, members[place] & suited & (owner == FREE))
             deal(place, varied, length + length // 2)
-    for count in (length // 2, length, length):
+    for count in (length // 2, length, length // 2):
         for place in narrow_first:
             deal(place, theirs[place], count)
     return chosen, owner
@@ -92,7 +95,7 @@ def _worth(titles: Int64s, unspoken: Bools, lead: Int) -> tuple[int, float]:
     for rank in titles:
         count += unspoken[rank]
         if unspoken[rank] and count <= lead:
-            worth += 1 / (rank + _RANK_OFFSET)
+            worth += 1 / (rank + RANK_OFFSET)
     return count, worth
 
 

@@ -67,7 +67,7 @@ def lone_row(row: Row, pool: CandidatePool, page: Plan) -> PlannedRow:
         return PlannedRow(row, RowCandidates(NOTHING, NOTHING))
     whole = _planned(pool, filled[0], pool.members[filled[0]], page.inputs).candidates
     elsewhere = distinct(np.concatenate([NOTHING, *(each.candidates.titles for each in page.rows)]))
-    spare = RowCandidates(*(titles[~among(titles, elsewhere)] for titles in whole))
+    spare = whole.where(~among(whole.titles, elsewhere))
     return PlannedRow(
         row, spare if preset.rows and len(spare.titles) >= preset.min_row_length else whole
     )
@@ -96,12 +96,13 @@ def _planned(pool: CandidatePool, index: int, members: Array, inputs: FillInputs
         listed = pool.listed[row.type, row.name]
         return PlannedRow(row, RowCandidates(NOTHING, listed[among(listed, np.sort(titles))]))
     predicted = titles[: np.count_nonzero(members[: pool.predicted])]
+    whole = RowCandidates(predicted, titles, pool.appeal[members[: len(pool.appeal)]])
     if preset.collection_order == "seeded":
-        titles = titles[inputs.catalog.shuffle[titles].argsort(kind="stable")]
+        whole = whole.where(inputs.catalog.shuffle[titles].argsort(kind="stable"))
     # What no strategy could pick is dropped, so that a plan stays small.
     pools = (preset.diversity_pool, preset.serendipity_pool, preset.row_length * preset.row_pages)
     reach, few = preset.row_length + max(pools), 2 * preset.row_length
     if len(titles) > reach:
-        picked = (inputs.new_titles(titles)[:few], inputs.dormant_titles(titles)[:few])
-        titles = titles[distinct(np.concatenate((np.arange(reach), *picked)))]
-    return PlannedRow(row, RowCandidates(predicted[:reach], titles))
+        picked = (inputs.new_titles(whole.titles)[:few], inputs.dormant_titles(whole.titles)[:few])
+        whole = whole.where(distinct(np.concatenate((np.arange(reach), *picked))))
+    return PlannedRow(row, whole._replace(predicted=predicted[:reach]))

@@ -7,6 +7,13 @@ import numpy as np
 
 from bookwheel.engine.arrays import NOTHING, Array, among, distinct
 from bookwheel.engine.arrays.sums import SparseSums
+from bookwheel.engine.carousels.appeal import (
+    appeal_of,
+    is_of_their_kind,
+    log_chances,
+    weekly_luck,
+    weekly_seed,
+)
 from bookwheel.engine.carousels.row_types import ROW_TYPES
 from bookwheel.engine.carousels.rows import Row, RowInputs, Wanted
 from bookwheel.engine.carousels.strategies import FillInputs
@@ -18,6 +25,8 @@ from bookwheel.engine.rules.eligibility import head
 _DEPTHS = (40, 400, 4_000, 40_000)
 """How far down a row's works to look. Strict rules, such as a small branch, send us deeper."""
 _ALL = (2**31,)
+_LEAD_ROTATION = 0.3
+"""The best predictions move less from week to week than the picks do."""
 
 
 class CandidatePool(NamedTuple):
@@ -26,6 +35,8 @@ class CandidatePool(NamedTuple):
     titles: Array
     predicted: int
     """How many of the first titles are predictions."""
+    appeal: Array
+    """Of each title as a pick, where the preset spreads its picks."""
     rows: list[Row]
     members: Array
     """For each row, which of the titles it may show."""
@@ -43,7 +54,7 @@ def gather(rows: list[Row], inputs: RowInputs, score: Scorer) -> CandidatePool:
         if ROW_TYPES[row.type].as_listed
     }
     by_score = preset.collection_order == "likely"
-    offers = [partial(_offer, each, inputs.fill) for each in wanted]
+    offers = [partial(_offer, each, inputs.fill, weekly_seed(inputs)) for each in wanted]
     in_order = partial(inputs.profile.reading_order.offered, preset=preset)
     found = inputs.eligibility.deepen(
         offers, preset.row_length, _DEPTHS if by_score else _ALL, in_order
@@ -53,17 +64,32 @@ def gather(rows: list[Row], inputs: RowInputs, score: Scorer) -> CandidatePool:
     if by_score:
         others = others[np.lexsort((catalog.shuffle[others], -score(catalog.work[others])))]
     by_staff = np.concatenate([NOTHING, *listed.values()])
+    if preset.rotation:
+        predicted, others = _rotated(predicted, others, inputs)
     titles = inputs.eligibility.unrepeated(np.concatenate((predicted, others)), by_staff)
+    if preset.familiar_media:
+        titles = titles[is_of_their_kind(inputs.profile, titles) | among(titles, np.sort(by_staff))]
     predicted = predicted[among(predicted, np.sort(titles))]
+    appeal = NOTHING if preset.pick_share is None else appeal_of(titles, len(predicted), inputs)
     mixed = preset.guarded and all(inputs.eligibility.audiences[[CHILD, ADULT]])
     rows, members = _by_audience(
         rows, _members(catalog, titles, wanted), catalog.audience[titles], mixed
     )
-    return CandidatePool(titles, len(predicted), rows, members, listed)
+    return CandidatePool(titles, len(predicted), appeal, rows, members, listed)
 
 
-def _offer(wanted: Wanted, fill: FillInputs, depth: int) -> tuple[Array, bool]:
-    """A row's most read, newest, least read and most varied works, and whether it has more."""
+def _rotated(predicted: Array, others: Array, inputs: RowInputs) -> tuple[Array, Array]:
+    """In this week's order. What the reader has often seen and never opened goes to the end."""
+    luck = _LEAD_ROTATION * inputs.fill.preset.rotation * weekly_luck(predicted, inputs)
+    predicted = predicted[(-log_chances(len(predicted)) - luck).argsort(kind="stable")]
+    work, passed_over = inputs.index.catalog.work, np.sort(inputs.passed_over)
+    stale, others_stale = (among(work[each], passed_over) for each in (predicted, others))
+    last = (others[~others_stale], predicted[stale], others[others_stale])
+    return predicted[~stale], np.concatenate(last)
+
+
+def _offer(wanted: Wanted, fill: FillInputs, seed: int, depth: int) -> tuple[Array, bool]:
+    """A row's most and least read, newest, most varied and weekly works, and if it has more."""
     if not wanted.terms:
         return head(wanted.works, depth)
     catalog, popularity, parts, more = fill.catalog, fill.popularity, [], False
@@ -76,6 +102,9 @@ def _offer(wanted: Wanted, fill: FillInputs, depth: int) -> tuple[Array, bool]:
                 works[-few:],
                 popularity.varied_with[term][:depth],
             ]
+            if fill.preset.rotation:
+                step = len(works) // depth + 1
+                parts.append(works[seed % step :: step])
             more = True
     return np.concatenate(parts), more
 

@@ -10,12 +10,13 @@ from typing import ClassVar
 import numpy as np
 
 from bookwheel.engine.arrays import first_of_each
+from bookwheel.engine.carousels.appeal import suits
 from bookwheel.engine.carousels.rows import ROW_TYPES, Row, RowInputs, RowType, Wanted, Words
 from bookwheel.engine.carousels.seeds import Seeds, Terms
 from bookwheel.engine.index.bylines import byline
 from bookwheel.engine.index.columns import CHILD, Kind
 from bookwheel.engine.presets import Preset
-from bookwheel.engine.ranking.similar import CLEARLY_ALIKE, SimilarWorks
+from bookwheel.engine.ranking.similar import SimilarWorks, varied
 from bookwheel.engine.rules.sensitive import Sensitivity
 from bookwheel.errors import SettingsError
 from bookwheel.records import Source
@@ -24,7 +25,7 @@ from bookwheel.times import day_number
 __all__ = ["ROW_TYPES", "types_of"]
 
 _LIKE_ROWS, _LIKE_DEPTH, _LIKE_LENGTH = 2, 12, 24
-_POPULAR_LENGTH = 100
+_POPULAR_LENGTH, _SURE_PICKS = 100, 10
 
 
 def types_of(preset: Preset) -> list[RowType]:
@@ -89,7 +90,10 @@ class TopPicks(RowType, name="top_picks"):
         return [Row(self.name, "predictions")] * inputs.fill.personal
 
     def wanted(self, row: Row, inputs: RowInputs) -> Wanted:
-        return Wanted(inputs.index.catalog.work[inputs.predictions])
+        titles = inputs.predictions
+        if inputs.fill.preset.pick_share:  # in a small catalog, the good ones soon run out
+            titles = titles[suits(inputs.profile, titles) | (np.arange(len(titles)) < _SURE_PICKS)]
+        return Wanted(inputs.index.catalog.work[titles])
 
     def title(self, row: Row, words: Words) -> str:
         own = row.source != "library" and row.audience not in ("child", "teen")
@@ -113,6 +117,16 @@ class NextInSeries(RowType, name="series"):
         volumes = inputs.discretion.usable(inputs.profile.reading_order.next_volumes)
         return Wanted(np.array(volumes, np.int32))
 
+    def title(self, row: Row, words: Words) -> str:
+        return (
+            words.say("In the series {name}", name=row.values[0])
+            if row.name
+            else super().title(row, words)
+        )
+
+    def why(self, row: Row, *, neutral: bool) -> str:
+        return "In reading order" if row.name else super().why(row, neutral=neutral)
+
 
 class MoreLike(RowType, name="like"):
     """Works like one of the last loans."""
@@ -126,10 +140,10 @@ class MoreLike(RowType, name="like"):
 
     def wanted(self, row: Row, inputs: RowInputs) -> Wanted:
         audience, work = inputs.index.catalog.audience, self._work(row, inputs)
-        alike = SimilarWorks(inputs.index, inputs.profile.model, work).find(
-            _LIKE_DEPTH, CLEARLY_ALIKE
-        )
-        alike = inputs.profile.reading_order.offered(alike[:_LIKE_LENGTH], inputs.fill.preset)
+        order = inputs.profile.reading_order if inputs.fill.preset.reading_order else None
+        similar = SimilarWorks(inputs.index, inputs.profile.model, work)
+        alike = similar.find(_LIKE_DEPTH, inputs.eligibility.editions, order)
+        alike = varied(inputs.index.catalog, alike, _LIKE_LENGTH)
         return Wanted(alike[audience[alike] == CHILD] if audience[work] == CHILD else alike)
 
     def is_offered(self, row: Row, inputs: RowInputs) -> bool:
@@ -140,6 +154,13 @@ class MoreLike(RowType, name="like"):
 
     def title(self, row: Row, words: Words) -> str:
         return words.say("More like {name}", name=words.title(row.name))
+
+    def why(self, row: Row, *, neutral: bool) -> str:
+        return (
+            "Alike in what they are about"
+            if row.source == "library"
+            else super().why(row, neutral=neutral)
+        )
 
     def _work(self, row: Row, inputs: RowInputs) -> int:
         return int(inputs.rules.works_named([row.name]).max(initial=0))
@@ -255,7 +276,7 @@ class ByAuthor(_Frequent, name="author"):
         return [(seeds.single[self.kind], inputs.fill.preset.author_rows, 1)]
 
     def title(self, row: Row, words: Words) -> str:
-        phrase = "More by {name}" if row.source == "loans" else "Books by {name}"
+        phrase = "More by {name}" if row.source == "loans" or row.name else "Books by {name}"
         return words.say(phrase, name=byline(row.values[0]))
 
 

@@ -32,7 +32,7 @@ class Row(NamedTuple):
     source: Source = "library"
     values: tuple[str, ...] = ()
     name: str = ""
-    """The heading of an event or list, or the id of the title that the row is like."""
+    """The heading of an event or list, or the id of the title that the row belongs with."""
     audience: Audience | None = None
     """Set where the reader borrows for several audiences."""
 
@@ -52,6 +52,8 @@ class RowInputs:
     fill: FillInputs
     public_by: date
     """The real date, for all but staff: a page for a later day shows no list before its start."""
+    passed_over: Array
+    """The works that the reader has often seen and never opened."""
 
 
 class Wanted(NamedTuple):

@@ -11,10 +11,13 @@ from bookwheel.engine.index.catalog import Catalog
 from bookwheel.engine.index.columns import Kind
 from bookwheel.engine.index.figures import MIN_PATRONS
 from bookwheel.engine.ranking.model import Model
+from bookwheel.engine.rules.eligibility import Eligibility
 from bookwheel.engine.rules.sensitive import Discretion
 from bookwheel.records import Source
 
 Terms = tuple[int, ...]
+
+_SAMPLE = 500
 
 
 class Seeds:
@@ -57,3 +60,10 @@ def find_seeds(
         )
     seeds = [Seeds(catalog, "predictions", top, weights), Seeds(catalog, "loans", recent)]
     return seeds[::-1] if preset.loans_first else seeds
+
+
+def seeds_of_catalog(eligibility: Eligibility, fill: FillInputs) -> Seeds:
+    """A sample of the shelves, which gives visitors rows however few loans there are."""
+    works = fill.catalog.newest
+    sample = eligibility.admit(works[:: len(works) // _SAMPLE + 1])
+    return Seeds(fill.catalog, "library", sample.tolist())

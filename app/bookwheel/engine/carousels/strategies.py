@@ -2,19 +2,26 @@
 
 from collections.abc import Iterator
 from datetime import date, timedelta
+from itertools import chain
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from bookwheel.engine.arrays import Array
+from bookwheel.engine.arrays import NOTHING, Array, among
 from bookwheel.engine.carousels.similarity import bis
 from bookwheel.engine.index.catalog import Catalog
+from bookwheel.engine.index.columns import FICTION, NONFICTION
 from bookwheel.engine.index.popularity import Index, Popularity
 from bookwheel.engine.presets import Preset
 from bookwheel.records import PickedBy, Strategy
 from bookwheel.times import day_number
 
+UNSUITED = -(2**20)
+"""The appeal of a title that is no pick for this reader."""
+
 _SEASON_DAYS = 91
+_DIFFERENCE = 1_500
+"""The appeal that it is worth to be wholly unlike, by BIS."""
 
 _TURNS: dict[Strategy, tuple[PickedBy, ...]] = {
     "original": (),
@@ -40,6 +47,13 @@ class RowCandidates(NamedTuple):
     """Best first."""
     titles: Array
     """In the preset's order. It holds the predicted titles too."""
+    appeal: Array = NOTHING
+    """Of each of those as a pick, in hundredths. Without it, only difference counts."""
+
+    def where(self, keep: Array) -> "RowCandidates":
+        """The titles that a mask or some indexes select."""
+        titles, appeal = self.titles[keep], self.appeal[keep] if len(self.appeal) else NOTHING
+        return RowCandidates(self.predicted[among(self.predicted, np.sort(titles))], titles, appeal)
 
 
 class FillInputs(NamedTuple):
@@ -78,17 +92,14 @@ class FillInputs(NamedTuple):
             cutoff -= cutoff % _SEASON_DAYS
         return (self.popularity.last_loan[self.catalog.work[titles]] < cutoff).nonzero()[0]
 
-    def familiar(self, titles: list[int]) -> list[int]:
-        """Those in the patron's media, or an odd record would be everyone's surprise."""
-        if not self.preset.familiar_media:
-            return titles
-        medium = self.catalog.medium
-        borrowed = {0, *medium.take(self.history).tolist()}
-        if borrowed == {0}:
-            return titles
-        return [
-            t for t, m in zip(titles, medium.take(titles).tolist(), strict=True) if m in borrowed
-        ]
+    def familiar(self, titles: Array) -> Array:
+        """Which are in the patron's media, or an odd record would be everyone's surprise."""
+        borrowed = np.bincount(
+            self.catalog.medium.take(self.history), minlength=len(self.catalog.mediums)
+        )
+        allowed = (borrowed > 0) | (not (self.preset.familiar_media and borrowed[1:].any()))
+        allowed[0] = True
+        return allowed.take(self.catalog.medium.take(titles))
 
     def likeness(self, titles: Array, others: Array) -> Array:
         """For each title, the sum of its BIS to the others."""
@@ -106,10 +117,14 @@ def fill(
     """
     preset = inputs.preset
     leads = {"original": preset.row_length, "combined": preset.combined_lead}
-    lead = candidates.predicted[: min(leads.get(strategy, preset.lead), preset.row_length)].tolist()
+    count = min(leads.get(strategy, preset.lead), preset.row_length)
+    if len(candidates.appeal):  # a short row has its share of picks too
+        count = min(count, -(-count * len(candidates.titles) // preset.row_length))
+    lead = candidates.predicted[:count].tolist()
     taken = set(lead)
     rest = [title for title in candidates.titles.tolist() if title not in taken]
-    picks = _Picker(lead, rest, inputs, pool).pick(_TURNS[strategy], preset.row_length - len(lead))
+    picker = _Picker(lead, candidates, inputs, pool)
+    picks = picker.pick(_TURNS[strategy], preset.row_length - len(lead))
     taken.update(pick.title for pick in picks)
 
     predicted = set(candidates.predicted.tolist()) if preset.collection_order == "likely" else ()
@@ -139,11 +154,21 @@ class _Picker:
     """Takes titles from `rest`, one strategy after another. Titles go by their index in it."""
 
     def __init__(
-        self, lead: list[int], rest: list[int], inputs: FillInputs, pool: int | None
+        self, lead: list[int], candidates: RowCandidates, inputs: FillInputs, pool: int | None
     ) -> None:
-        self.inputs, self.pool = inputs, pool
-        self.lead = np.array(lead, np.int32)
-        self.rest = np.array(inputs.familiar(rest), np.int32)
+        self.inputs, self.pool, self.lead = inputs, pool, np.array(lead, np.int32)
+        predicted, titles, appeal = candidates
+        usable = (inputs.familiar(titles) & ~among(titles, np.sort(self.lead))).nonzero()[0]
+        self.by_appeal = len(appeal) > 0
+        self.liked = len(usable)
+        """How many come first as likely enough to be picked just for being different."""
+        if self.by_appeal:
+            usable = usable[(appeal[usable] > UNSUITED) & self._belong(titles[usable])]
+            liked = among(titles[usable], np.sort(predicted))
+            usable, self.liked = usable[np.lexsort((-appeal[usable], ~liked))], int(liked.sum())
+        self.rest = titles[usable]
+        self.cost = -appeal[usable] / _DIFFERENCE if self.by_appeal else np.zeros(len(usable))
+        """What each title's likeness must make up for."""
         self.picked: dict[int, PickedBy] = {}
 
     def pick(self, turns: tuple[PickedBy, ...], room: int) -> list[Pick]:
@@ -154,6 +179,8 @@ class _Picker:
             "long_tail": self._dormant,
         }
         queue = [(name, offers[name]()) for name in turns]
+        if self.by_appeal and len(turns) == 1:
+            queue = [(name, chain(offer, self._nearly(name))) for name, offer in queue]
         while queue and len(self.picked) < min(room, len(self.rest)):
             name, offer = queue.pop(0)
             index = next((index for index in offer if index not in self.picked), None)
@@ -162,29 +189,53 @@ class _Picker:
                 queue.append((name, offer))
         return [Pick(int(self.rest[index]), name) for index, name in self.picked.items()]
 
+    def _belong(self, titles: Array) -> Array:
+        """Whatever its record says, a book about horror is no pick for a row of horror novels."""
+        fiction = self.inputs.catalog.fiction
+        are_novels = len(self.lead) and (fiction[self.lead] == FICTION).all()
+        belong: Array = (fiction[titles] != NONFICTION) | (not are_novels)
+        return belong
+
     def _novel(self) -> Iterator[int]:
-        yield from self.inputs.new_titles(self.rest).tolist()
+        new = self.inputs.new_titles(self.rest).tolist()
+        yield from sorted(new) if self.by_appeal else new
 
     def _dormant(self) -> Iterator[int]:
         yield from self.inputs.dormant_titles(self.rest).tolist()
+
+    def _nearly(self, name: PickedBy) -> list[int]:
+        """For a strategy that was asked for by itself and has run out: the next best third."""
+        catalog, liked = self.inputs.catalog, self.rest[: self.liked]
+        if name == "novelty":
+            order = np.lexsort((-catalog.first_published[liked], -catalog.added[liked]))
+        elif name == "long_tail":
+            order = self.inputs.popularity.readers[catalog.work[liked]].argsort(kind="stable")
+        else:
+            return []
+        return list(order[: -(-len(liked) // 3)].tolist())
 
     def _surprising(self) -> Iterator[int]:
         if not len(self.inputs.history):
             yield from self._diverse()
             return
-        pool = self.rest[: self.pool or self.inputs.preset.serendipity_pool]
+        pool = self.rest[: min(self.pool or self.inputs.preset.serendipity_pool, self.liked)]
         to_history = self.inputs.likeness(pool, self.inputs.history)
+        to_history += len(self.inputs.history) * self.cost[: len(pool)]
         yield from _exact(to_history).argsort(kind="stable").tolist()
 
     def _diverse(self) -> Iterator[int]:
-        pool = self.rest[: self.pool or self.inputs.preset.diversity_pool]
+        pool = self.rest[
+            : min(self.pool, self.liked) if self.pool else self.inputs.preset.diversity_pool
+        ]
         to_row, counted = np.zeros(len(pool)), 0
-        while True:
+        while len(pool):
             row = np.concatenate((self.lead, self.rest.take(list(self.picked))))
             to_row += self.inputs.likeness(pool, row[counted:])
             to_row[[index for index in self.picked if index < len(pool)]] = np.inf
             counted = len(row)
-            index = int(_exact(to_row).argmin())
+            index = int(
+                _exact(to_row + max(counted, self.by_appeal) * self.cost[: len(pool)]).argmin()
+            )
             if index in self.picked:
                 return
             yield index

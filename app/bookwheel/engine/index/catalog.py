@@ -22,7 +22,8 @@ from bookwheel.engine.index.columns import (
     term_key,
 )
 from bookwheel.engine.index.terms import TermSummary
-from bookwheel.engine.index.works import commonest_language
+from bookwheel.engine.index.tokens import weigh_tokens
+from bookwheel.engine.index.works import READING_MEDIUMS, commonest_language
 from bookwheel.records import Holding, KeyedTitle, Title
 
 _NO_TITLE = Title(id="", title="", hidden=True)
@@ -32,7 +33,7 @@ _NO_TITLE = Title(id="", title="", hidden=True)
 class Catalog(Columns):
     """The columns of all titles, and what follows from them as a whole."""
 
-    FORMAT: ClassVar[int] = 2
+    FORMAT: ClassVar[int] = 3
 
     by_id: Array
     """The titles in the order of `id_hash`."""
@@ -50,12 +51,15 @@ class Catalog(Columns):
     """The inverse document frequency of each term."""
     rarity_by_kind: Array
     """For each title and `Kind`, 1 + the rarity of all its terms of that kind."""
+    token_rarity: Array
+    token_length: Array
+    """Of each work's vector of `token_rarity`."""
     genres: Ragged
     subjects: Ragged
     author: Array
     """One more than the author's term."""
     series: Array
-    """A code for each `series_hash` in each language."""
+    """A code for each `series_hash` in each language; 0 but for numbered volumes."""
     volumes: Ragged
     """For each series its works, by volume, without side stories such as 2.5."""
     held: Ragged
@@ -93,11 +97,13 @@ class Catalog(Columns):
             np.bincount(columns.language[columns.language > 0], minlength=1).argmax()
         )
         language = np.where(columns.language, columns.language, main_language).astype(np.uint64)
-        in_language = (columns.series_hash + language) * (columns.series_hash > 0)
+        is_volume = (columns.series_hash > 0) & (columns.volume >= 1)
+        in_language = (columns.series_hash + language) * is_volume
         orders = distinct(in_language)
         series = orders.searchsorted(in_language).astype(np.int32)
         in_series = offered[(series[offered] > 0) & (columns.volume[offered] % 1 == 0)]
         in_series = in_series[columns.volume[in_series].argsort(kind="stable")]
+        token_rarity, token_length = weigh_tokens(columns.tokens)
         audiences = np.bincount(columns.audience[work > 0], minlength=len(AUDIENCES))
         return cls(
             **{each.name: getattr(columns, each.name) for each in fields(Columns)},
@@ -108,6 +114,8 @@ class Catalog(Columns):
             term_kind=term_kind,
             rarity=rarity,
             **TermSummary.of(columns, term_kind, rarity)._asdict(),
+            token_rarity=token_rarity,
+            token_length=token_length,
             series=series,
             volumes=Ragged.group(series[in_series], in_series, len(orders)),
             held=invert(columns.held_at, everyone, len(columns.branches)),
@@ -162,6 +170,18 @@ class Catalog(Columns):
             return term if term is not None and first_with[term] else None
 
         return lru_cache(20_000)(find)
+
+    @cached_property
+    def latest_year(self) -> int:
+        """That of the newest books, whatever a few wrong records say."""
+        return int(np.quantile(self.first_published[:: len(self) // 10_000 + 1], 0.99))
+
+    @cached_property
+    def broad_medium(self) -> Array:
+        """For each medium's code itself, or 0 if it is one of books."""
+        are_other = [(name.decode() or None) not in READING_MEDIUMS for name in self.mediums]
+        broad: Array = np.arange(len(are_other)) * are_other
+        return broad
 
     @cached_property
     def newer_records(self) -> dict[int, bytes]:

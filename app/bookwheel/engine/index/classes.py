@@ -93,19 +93,23 @@ def read_class(call_number: str) -> Class | None:
     >>> read_class("J 641.5 SMI"), read_class("QL737.C2 B3 2001"), read_class("BD 1234")
     (Class(topic='Cooking', fiction=False), Class(topic='Nature', fiction=False), None)
     """
-    text = re.sub(r"(?<=[\d.])[/'’]", "", call_number.upper())  # where a class may be cut short
-    if _FICTION.match(text):
+    if _FICTION.match(call_number.upper()):
         return Class(fiction=True)
-    if found := _LC.match(text):
-        number = found[1] + found[2].zfill(4)
-    elif found := _DEWEY.match(text):
-        number = found[1] + (found[2] or "")
-    else:
+    if not (number := class_number(call_number)):
         return None
     if form := _LITERATURE.match(number):
         return Class(_FORMS.get(form[1], ""), form[1] == "3" or None)
     topic = next(filter(_TOPIC_OF.__contains__, (number[:end] for end in range(7, 0, -1))))
     return Class(_TOPIC_OF[topic], None if _TOPIC_OF[topic] in _TOLD_AS_STORIES else False)
+
+
+@lru_cache(10_000)
+def class_number(call_number: str) -> str:
+    """The class as `_TOPICS` writes it, or blank."""
+    text = re.sub(r"(?<=[\d.])[/'’]", "", call_number.upper())  # where a class may be cut short
+    if found := _LC.match(text):
+        return found[1] + found[2].zfill(4)
+    return found[1] + (found[2] or "") if (found := _DEWEY.match(text)) else ""
 
 
 def class_of(call_number: str | None, medium: str | None) -> Class:

@@ -16,12 +16,14 @@ from bookwheel.engine.arrays import Array, Ragged, Texts
 from bookwheel.engine.index.bundles import is_bundle
 from bookwheel.engine.index.bylines import byline, name_words
 from bookwheel.engine.index.text import fold, words
+from bookwheel.engine.index.tokens import tokens_of
 from bookwheel.engine.index.works import find_works
 from bookwheel.records import Audience, Holding, KeyedTitle, Title
 from bookwheel.times import day_number
 
 AUDIENCES: tuple[Audience | None, ...] = (None, "child", "teen", "adult")
 UNKNOWN, CHILD, TEEN, ADULT = range(4)
+NONFICTION, FICTION = 1, 2
 NEVER = -(2**30)
 """The day of what has not happened, or not on any known day."""
 
@@ -62,11 +64,13 @@ class Columns:
     """The genres, subjects, author, series and title words of the work, sorted."""
     spellings: Ragged
     """A checksum of how the work spells each of those, where a card shows it."""
+    tokens: Ragged
+    """Those of the work, under its first edition."""
     audience: Array
     """This and the next three are the edition's own. A work goes by its first edition's."""
     medium: Array
     fiction: Array
-    """0 if unknown, 1 for non-fiction, 2 for fiction."""
+    """`NONFICTION`, `FICTION` or 0."""
     language: Array
     traits: Array
     """Equal for titles with the same genres, audience, medium and fiction."""
@@ -75,7 +79,7 @@ class Columns:
     added: Array
     """The day on which the work first came, counted from 1970; or `NEVER`."""
     series_hash: Array
-    """Of the series and author of a numbered volume."""
+    """Of the series and the author."""
     volume: Array
     held_at: Ragged
     """The branches that have a lendable copy."""
@@ -111,6 +115,7 @@ class Columns:
             showable=np.array(showable, bool),
             terms=terms,
             spellings=spellings,
+            tokens=_tokens(titles, originals),
             audience=np.array([AUDIENCES.index(title.audience) for title in titles], np.int8),
             medium=medium,
             fiction=np.array([(None, False, True).index(t.fiction) for t in titles], np.int8),
@@ -173,6 +178,7 @@ def _shared_fields(editions: Sequence[Title]) -> dict[str, Any]:
             year for e in editions for year in (e.first_published, e.year)
         ),
         "added": _earliest(e.added for e in editions),
+        "summary": max((e.summary or "" for e in editions), key=len),
         "series": in_series.series,
         "series_number": in_series.series_number,
     }
@@ -219,9 +225,18 @@ def _terms(titles: list[Title], originals: list[int]) -> tuple[Ragged, Ragged, T
     return by_title, spelled_as, Texts.of(code)
 
 
+def _tokens(titles: list[Title], originals: list[int]) -> Ragged:
+    values, offsets = array("i"), array("q", [0])
+    for row, title in enumerate(titles):
+        if originals[row] == row:
+            values.extend(tokens_of(title))
+        offsets.append(len(values))
+    return Ragged(np.array(offsets, np.int64), np.array(values, np.int32))
+
+
 def _reading_order(title: Title) -> str:
     """By author too, since a publisher's numbered series is no reading order."""
-    if not title.series or (title.series_number or 0) < 1:
+    if not title.series:
         return ""
     return f"{words(title.series)} {sorted(name_words(title.author or ''))}"
 

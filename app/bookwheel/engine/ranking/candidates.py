@@ -18,7 +18,9 @@ def find_candidates(profile: Profile, count: int) -> Array:
     telling = profile.terms.strongest(40, catalog.rarity[profile.terms.keys] ** 2)
     by_graph = model.head_vectors @ profile.vectors[:2].mean(axis=0) + model.head_bias
     works = unread(
-        model.head[best(by_graph, 200 + len(profile.works))],
+        model.head[best(by_graph, 150 + len(profile.works))],
+        model.sequence.nearest(profile.sequence.means[:2].sum(axis=0), 80 + len(profile.recent)),
+        model.text.nearest(profile.text.means[:2].sum(axis=0), 60 + len(profile.recent)),
         profile.together.strongest(100),
         profile.after.strongest(50),
         popularity.popular_with.gather(telling, limit=20)[1],

@@ -10,7 +10,8 @@ import numpy as np
 from bookwheel.engine.arrays import Array, among
 from bookwheel.engine.arrays.sums import SparseSums
 from bookwheel.engine.index.columns import Kind
-from bookwheel.engine.ranking.profile import SPANS, Profile
+from bookwheel.engine.ranking.profile import SPANS, Profile, Trail
+from bookwheel.engine.ranking.tfidf import token_cosines
 
 Signal = Callable[[Profile, Array], Array]
 """Gives a row for each work, with a column for each of its names."""
@@ -21,6 +22,8 @@ SIGNALS: list[str] = []
 _FUNCTIONS: dict[Signal, list[str]] = {}
 _PERIOD_YEARS = 3
 _FRESH_DAYS = 180
+_NEARNESS = (*SPANS, "_closest", "_closest_recent")
+_FADE = 0.85 ** np.arange(100, dtype=np.float32)[:, None]
 
 
 def compute_features(profile: Profile, works: Array) -> Array:
@@ -71,6 +74,41 @@ def _shared_terms(profile: Profile, works: Array) -> Array:
     return np.sqrt(liked.over(catalog.terms, works) / whole)
 
 
+@signal(*(f"tokens{span}" for span in (*SPANS, "_closest")))
+def _tokens(profile: Profile, works: Array) -> Array:
+    """How much of the work's wording the history shares, and the closest of the last loans."""
+    cosines = token_cosines(profile.catalog, profile.tokens, works).T.copy()
+    return np.vstack((np.sqrt(cosines[: len(SPANS)]), cosines[len(SPANS) :].max(axis=0))).T
+
+
+@signal(*(f"text{span}" for span in _NEARNESS))
+def _text(profile: Profile, works: Array) -> Array:
+    """How near the work is to the history in what it is about."""
+    return _nearness(profile.text, profile.model.text.at(works))
+
+
+@signal(*(f"sequence{span}" for span in _NEARNESS))
+def _sequence(profile: Profile, works: Array) -> Array:
+    """How near the next-loan model places the work."""
+    return _nearness(profile.sequence, profile.model.sequence.at(works))
+
+
+def _nearness(trail: Trail, vectors: Array) -> Array:
+    cosines = trail.works @ vectors.T
+    closest = (each.max(axis=0, initial=0) for each in (cosines, cosines * _FADE[: len(cosines)]))
+    return np.vstack((trail.means @ vectors.T, *closest)).T
+
+
+@signal("habit_fiction", "habit_length")
+def _habit(profile: Profile, works: Array) -> Array:
+    """How much of the history is fiction if the work is, or not if not; and how long it is."""
+    fiction = profile.catalog.fiction
+    counts = np.bincount(fiction.take(profile.recent), minlength=3)
+    shares = np.array([0.5, *((counts[1:] + 0.5) / (counts[1:].sum() + 1))])
+    length = np.full(len(works), np.log1p(len(profile.works)))
+    return np.column_stack((shares.take(fiction.take(works)), length))
+
+
 @signal("period", by_span=True)
 def _period(profile: Profile, works: Array) -> Array:
     """How much of the history was first published at about the same time."""
@@ -97,6 +135,18 @@ def _popularity(profile: Profile, works: Array) -> Array:
     """How many patrons read the work, ever and lately."""
     readers, lately = profile.popularity.readers.take(works), profile.popularity.lately.take(works)
     return np.column_stack((np.log1p(readers), np.log1p(lately), readers == 0))
+
+
+@signal("standing_readers", "standing_works")
+def _standing(profile: Profile, works: Array) -> Array:
+    """How many read the author's most read work, and how many works the author has here."""
+    by_term, authors = profile.popularity.popular_with, profile.catalog.author.take(works)
+    known = (authors > 0).nonzero()[0]
+    figures = np.zeros((len(works), 2), np.float32)
+    owners, firsts = by_term.gather(authors[known] - 1, limit=1)
+    figures[known[owners], 0] = profile.popularity.readers.take(firsts)
+    figures[known, 1] = by_term.sizes(authors[known] - 1)
+    return np.log1p(figures)
 
 
 @signal("freshness")

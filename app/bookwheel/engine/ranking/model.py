@@ -7,6 +7,7 @@ import numpy as np
 
 from bookwheel.engine.arrays import NOTHING, Array, Ragged, known
 from bookwheel.engine.arrays.sums import SparseSums
+from bookwheel.engine.ranking.spaces import Space
 
 MIN_READERS = 2
 """A vector or a pair with just one patron behind it would record that patron's reading."""
@@ -25,6 +26,25 @@ class Neighbors:
 
 
 @dataclass(frozen=True)
+class Network:
+    """One hidden layer over the signals, whose output corrects their weighted sum."""
+
+    LIMIT: ClassVar[float] = 4.0
+    """Of the output, since it is also asked about works unlike any that it was fitted on."""
+
+    signals: list[str] = field(default_factory=list)
+    hidden: Array = field(default_factory=lambda: np.zeros((0, 0), np.float32))
+    """A row for each signal."""
+    bias: Array = field(default_factory=lambda: np.zeros(0, np.float32))
+    output: Array = field(default_factory=lambda: np.zeros(0, np.float32))
+
+    def __call__(self, features: Array) -> Array:
+        """The correction for each row of features, which are those of `signals`."""
+        outputs: Array = np.maximum(features @ self.hidden + self.bias, 0) @ self.output
+        return np.multiply(self.LIMIT, np.tanh(outputs / self.LIMIT))
+
+
+@dataclass(frozen=True)
 class Model:
     """The weights of the signals, and the arrays behind them. The default needs no training."""
 
@@ -38,9 +58,18 @@ class Model:
             "subject": 2.0,
             "genre": 2.0,
             "word": 0.5,
+            "tokens": 2.0,
+            "text": 2.0,
             "popularity": 0.5,
         }
     )
+    network: Network = field(default_factory=Network)
+    text: Space = field(default_factory=Space)
+    """What each work is about. No loan has a part in it."""
+    sequence: Space = field(default_factory=Space)
+    """The next-loan model, in which a work is near those that are borrowed before and after it."""
+    exposure: Array = field(default_factory=lambda: np.zeros(1, np.float32))
+    """For each work, the share of all patrons who have it among their predictions."""
     vectors: Array = field(default_factory=lambda: np.zeros((1, 1), np.float32))
     """LightGCN's vector for each work; zero for one with too few readers."""
     fold_in: Array = field(default_factory=lambda: np.ones((1, 1), np.float32))

@@ -1,6 +1,6 @@
 """Scores, and ranking by them. The trainer's top-N and live ranking both come from here."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Protocol
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from bookwheel.engine.arrays import Array, best
 from bookwheel.engine.ranking.candidates import find_candidates
 from bookwheel.engine.ranking.features import SIGNALS, compute_features
+from bookwheel.engine.ranking.model import Model
 from bookwheel.engine.ranking.profile import Profile
 from bookwheel.errors import SettingsError
 
@@ -18,10 +19,20 @@ class Scorer(Protocol):
     def __call__(self, works: Array, /) -> Array: ...
 
 
-def linear_scorer(profile: Profile) -> Scorer:
-    """The features of a work, weighted by the profile's model."""
-    weights = weight_vector(profile.model.weights)
-    return lambda works: compute_features(profile, works) @ weights
+def model_scorer(profile: Profile) -> Scorer:
+    """Scores by the profile's model."""
+    score = feature_scorer(profile.model)
+    return lambda works: score(compute_features(profile, works))
+
+
+def feature_scorer(model: Model) -> Callable[[Array], Array]:
+    """For rows of features: their weighted sum, corrected by the network if there is one."""
+    weights, network = weight_vector(model.weights), model.network
+    if not network.signals:
+        return lambda features: features @ weights
+    # A model from before a signal was added lacks it.
+    known = slice(None) if network.signals == SIGNALS else [*map(SIGNALS.index, network.signals)]
+    return lambda features: features @ weights + network(features[:, known])
 
 
 def rank(score: Scorer, works: Array, count: int) -> Array:

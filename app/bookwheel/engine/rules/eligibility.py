@@ -42,6 +42,8 @@ class PatronHistory(NamedTuple):
     """The trainer's top-N."""
     changed: bool = False
     """Whether the loans differ from those that the predictions came from."""
+    passed_over: Array = NOTHING
+    """Shown on many earlier days, and never opened."""
 
     def has_loans_in(self, catalog: Catalog) -> bool:
         """Whether the catalog knows any of the loans, so that a page can be personal."""

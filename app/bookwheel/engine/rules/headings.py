@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Callable
 from functools import lru_cache, partial
 from statistics import fmean
 from typing import NamedTuple
@@ -41,6 +42,10 @@ FORM_TERMS = re.compile(
 """Headings that say what form a book has, or how the library files it. Model-written."""
 _TOO_BROAD = re.compile(r"(juvenile |general )?((non ?)?fiction|literature)( general)?|romans?")
 
+_FILLERS = frozenset(("fictio", "storie", "novels", "and"))
+_KINDRED = frozenset(("myster", "thrill", "suspen", "crime", "detect"))
+"""The stems of genres that few readers tell apart."""
+
 _SAMPLE = 200
 _FEWEST = 3
 _MOSTLY, _NEARLY_ALL = 0.6, 0.8
@@ -48,10 +53,10 @@ _FOREIGN, _MORE_NATIVE = 0.15, 0.2
 
 
 class _Usage(NamedTuple):
-    """How a catalog uses one subject."""
+    """How a catalog uses one genre or subject."""
 
     companions: dict[int, float]
-    """The other subjects that most of its works have, each with the share that does."""
+    """The others of its kind that most of its works have, each with the share that does."""
     in_subjects: float
     """The share of its works that is in the library's main language."""
     in_titles: float | None
@@ -70,6 +75,7 @@ class Headings:
     def __init__(self, catalog: Catalog, curation: Curation) -> None:
         self._catalog, self._shown_as = catalog, curation.shown_as
         self._usage = lru_cache(20_000)(partial(_usage, catalog))
+        self._says_same = lru_cache(50_000)(partial(_says_same, catalog, self._usage))
         self._preferred: dict[int, int | None] = {}
         self._renamed_to = defaultdict(list)
         for old, new in curation.renamed.items():
@@ -92,11 +98,9 @@ class Headings:
         return tuple(dict.fromkeys(term for term in preferred if term is not None))
 
     def repeats(self, terms: tuple[int, ...], others: list[tuple[int, ...]]) -> bool:
-        """Whether a subject's row would say what another's does: most works of one have both."""
-        term, usage = terms[0], self._usage
-        return self._catalog.term_kind[term] == Kind.SUBJECT and any(
-            term in usage(other).companions or other in usage(term).companions
-            for other, *_ in others
+        """Whether a row would say nearly what one of the others does."""
+        return any(
+            self._says_same(ours, theirs) for ours in terms for each in others for theirs in each
         )
 
     def _prefer(self, term: int) -> int | None:
@@ -137,13 +141,24 @@ def is_form_term(heading: str) -> bool:
     return heading.startswith("[") or bool(FORM_TERMS.fullmatch(" ".join(words(heading))))
 
 
+def _says_same(catalog: Catalog, usage: Callable[[int], _Usage], one: int, other: int) -> bool:
+    """By their words, or since most works of one have the other."""
+    if catalog.term_kind[one] == Kind.AUTHOR:
+        return False
+    stems = [{word[:6] for word in words(catalog.label(each))} - _FILLERS for each in (one, other)]
+    if stems[0] == stems[1] or all(each and each <= _KINDRED for each in stems):
+        return True
+    return one in usage(other).companions or other in usage(one).companions
+
+
 def _usage(catalog: Catalog, term: int) -> _Usage:
     def native(works: Array) -> float:
         spoken = catalog.language[works]
         return float(np.mean((spoken == 0) | (spoken == catalog.main_language)))
 
     label, works = catalog.label(term), _spread(catalog.newest_with[term])
-    others, counts = np.unique(catalog.subjects.gather(works)[1], return_counts=True)
+    same_kind = catalog.genres if catalog.term_kind[term] == Kind.GENRE else catalog.subjects
+    others, counts = np.unique(same_kind.gather(works)[1], return_counts=True)
     mostly = (others != term) & (counts >= max(_FEWEST, _MOSTLY * len(works)))
     in_words = (catalog.term(Kind.WORD, word) for word in words(label) if len(word) > 3)
     titled = [catalog.newest_with[word] for word in in_words if word is not None]

@@ -10,6 +10,7 @@ from bookwheel.engine.pipeline import ServingContext
 from bookwheel.engine.presets import Preset
 from bookwheel.engine.ranking.model import Model
 from bookwheel.engine.ranking.scorers import weight_vector
+from bookwheel.engine.ranking.similar import with_newer_works
 from bookwheel.engine.rules.curation import Curation
 from bookwheel.engine.rules.library import LibraryRules
 from bookwheel.experiments.arms import Arm, Experiment
@@ -50,12 +51,13 @@ class Arrays:
         with database.read() as connection:
             state = IndexState.read(connection)
             index = load_index(database, connection, state)
-            models = {
-                slot: (entry, load_artifact(database, connection, entry.id, Model))
-                for slot, entry in read_registry(connection).items()
-            }
-        for _, model in models.values():
+            slots = read_registry(connection)
+            ids = {entry.id for entry in slots.values()}
+            loaded = {each: load_artifact(database, connection, each, Model) for each in ids}
+        for model in loaded.values():
             weight_vector(model.weights)  # an unknown signal fails here, and not on each page
+        loaded = {each: with_newer_works(model, index) for each, model in loaded.items()}
+        models = {slot: (entry, loaded[entry.id]) for slot, entry in slots.items()}
         index.popularity(guarded=database.settings.page_preset().guarded)  # nor do requests wait
         return cls(state.version, index, models)
 

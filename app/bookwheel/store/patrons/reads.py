@@ -17,6 +17,8 @@ from bookwheel.store.db.database import Database, outages
 
 _DEADLINE_SECONDS = 2.0
 _CONNECTIONS = 8
+_PASSED_OVER_AFTER, _PASSED_OVER_FOR = 3, 60
+"""Shown on so many days, of the last so many."""
 
 _PATRON_STATE = """
     SELECT revision, number, stamp, consent FROM state LEFT JOIN patrons ON key = %s"""
@@ -24,7 +26,10 @@ _READER = """
     SELECT 0 AS part, title, at, arrival, CAST(NULL AS text), CAST(NULL AS bytea)
     FROM loans WHERE patron = %s
     UNION ALL SELECT 1, title, 0, 0, NULL, NULL FROM dismissals WHERE patron = %s
-    UNION ALL SELECT 2, 0, 0, 0, stamp, works FROM predictions WHERE patron = %s AND model = %s
+    UNION ALL SELECT 2, title, 0, 0, NULL, NULL FROM events
+    WHERE patron = %s AND day >= %s AND day < %s GROUP BY title
+    HAVING count(DISTINCT day) >= %s AND count(CASE WHEN type = 'click' THEN 1 END) = 0
+    UNION ALL SELECT 3, 0, 0, 0, stamp, works FROM predictions WHERE patron = %s AND model = %s
     ORDER BY part, at, arrival"""
 
 
@@ -49,17 +54,20 @@ class Reads:
         """Once the database has missed a deadline, only a `probe` waits for it again."""
         return PatronState(*(await self._fetch(_PATRON_STATE, (patron_key,), probe))[0])
 
-    async def reader(self, patron_state: PatronState, model: str | None) -> PatronHistory:
-        """A patron's loans, dismissals and stored predictions under a model."""
-        rows = await self._fetch(_READER, (patron_state.number,) * 3 + (model,), probe=False)
-        loans, dismissed = (
-            np.array([row[1] for row in rows if row[0] == part], np.int32) for part in (0, 1)
+    async def reader(
+        self, patron_state: PatronState, model: str | None, day: int = 0
+    ) -> PatronHistory:
+        """A patron's history as of a day, with their stored predictions under a model."""
+        number, seen = patron_state.number, (day - _PASSED_OVER_FOR, day, _PASSED_OVER_AFTER)
+        rows = await self._fetch(_READER, (number, number, number, *seen, number, model), False)
+        loans, dismissed, passed_over = (
+            np.array([row[1] for row in rows if row[0] == part], np.int32) for part in range(3)
         )
-        if not rows or rows[-1][0] != 2:
-            return PatronHistory(loans, dismissed)
+        if not rows or rows[-1][0] != 3:
+            return PatronHistory(loans, dismissed, passed_over=passed_over)
         *_, stamp, works = rows[-1]
         return PatronHistory(
-            loans, dismissed, np.frombuffer(works, "<i4"), stamp != patron_state.stamp
+            loans, dismissed, np.frombuffer(works, "<i4"), stamp != patron_state.stamp, passed_over
         )
 
     async def has_key(self, key_hash: bytes) -> bool:

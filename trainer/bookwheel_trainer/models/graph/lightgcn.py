@@ -43,7 +43,6 @@ class Trial(NamedTuple):
     vectors: Vectors
     ndcg: float
     merit: float
-    """nDCG@10 plus nDCG@50, since the first alone is too noisy to choose by."""
 
 
 @dataclass(frozen=True)
@@ -70,6 +69,11 @@ def refit(data: Dataset, choice: Choice, progress: Progress) -> Vectors:
         next(run)
     patrons, works = next(run)
     return scored(data, _all_rows(patrons), works, choice)
+
+
+def quick_trial(validation: Validation) -> Trial:
+    """The usual temperature, to the first checkpoint."""
+    return next(_trials(validation, _TEMPERATURES[0]))
 
 
 def search(validation: Validation, progress: Progress) -> Trial:
@@ -112,14 +116,10 @@ def _best_score(validation: Validation, patrons: Tensor, works: Tensor, start: C
     for length, popularity in _SCORES:
         order = (cosines * lengths**length + popularity * fame).argsort(dim=1, descending=True)
         ranked = graph.works[columns.gather(1, order[:, :50]).cpu().numpy()]
-        figures[start._replace(length=length, popularity=popularity)] = (
-            validation.ndcg(ranked),
-            validation.ndcg(ranked, 50),
-        )
-    choice = max(figures, key=lambda choice: sum(figures[choice]))
-    return Trial(
-        choice, scored(data, patrons, works, choice), figures[choice][0], sum(figures[choice])
-    )
+        choice = start._replace(length=length, popularity=popularity)
+        figures[choice] = validation.ndcg(ranked), validation.merit(ranked)
+    choice = max(figures, key=lambda choice: figures[choice][1])
+    return Trial(choice, scored(data, patrons, works, choice), *figures[choice])
 
 
 def scored(data: Dataset, patrons: Tensor, works: Tensor, choice: Choice) -> Vectors:
