@@ -159,7 +159,7 @@ def main(data_folder, names, by_signal):
                 tables["What each signal adds"][name] = signals(case, served["blend"].context.model)
             if name in PAGE_TARGETS:
                 tables["The default page"][name] = pages(name, case, served)
-    for heading, columns in tables.items():
+    for heading, columns in filter(lambda table: table[1], tables.items()):
         labels = next(iter(columns.values()), ())
         print_table(
             (heading, *columns),
