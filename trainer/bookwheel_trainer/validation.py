@@ -40,14 +40,17 @@ class Validation:
             data.without(newest | ~sampled[loans.patron]), patrons, [held_out[p] for p in patrons]
         )
 
-    def ndcg(self, ranked: Array, depth: int = 10) -> float:
-        """Mean nDCG of a row of works for each of `patrons`, padded with 0."""
+    def ndcg(self, ranked: Array) -> float:
+        """Mean nDCG@10 of a row of works for each of `patrons`, padded with 0."""
+        return float(self._ndcgs(ranked, 10).mean())
+
+    def merits(self, ranked: Array) -> Array:
+        """Each patron's nDCG@10 plus nDCG@50, since the first alone is too noisy to choose by."""
+        return np.add(self._ndcgs(ranked, 10), self._ndcgs(ranked, 50))
+
+    def _ndcgs(self, ranked: Array, depth: int) -> Array:
         rows = np.arange(len(self.patrons), dtype=np.int64) << 32
         relevant = np.array([len(works) for works in self.held_out])
         wanted = np.sort(rows.repeat(relevant) | np.concatenate(self.held_out))
         pairs = rows[:, None] | ranked[:, :depth]
-        return float(ndcg(among(pairs.ravel(), wanted).reshape(pairs.shape), relevant).mean())
-
-    def merit(self, ranked: Array) -> float:
-        """nDCG@10 plus nDCG@50, since the first alone is too noisy to choose by."""
-        return self.ndcg(ranked) + self.ndcg(ranked, 50)
+        return ndcg(among(pairs.ravel(), wanted).reshape(pairs.shape), relevant)

@@ -117,7 +117,7 @@ def _best_score(validation: Validation, patrons: Tensor, works: Tensor, start: C
         order = (cosines * lengths**length + popularity * fame).argsort(dim=1, descending=True)
         ranked = graph.works[columns.gather(1, order[:, :50]).cpu().numpy()]
         choice = start._replace(length=length, popularity=popularity)
-        figures[choice] = validation.ndcg(ranked), validation.merit(ranked)
+        figures[choice] = validation.ndcg(ranked), float(validation.merits(ranked).mean())
     choice = max(figures, key=lambda choice: figures[choice][1])
     return Trial(choice, scored(data, patrons, works, choice), *figures[choice])
 

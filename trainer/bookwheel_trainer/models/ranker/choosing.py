@@ -20,6 +20,8 @@ _CONTENDERS = 100
 _FEWEST_FOR_A_NETWORK = 200
 _MIXES = (0.4, 0.1)
 """How much of the fitted weights to try against LightGCN's own."""
+_CLEARLY = 2
+"""By how many standard errors another scorer must beat the plain weights."""
 
 _Fit = tuple[Array, Network]
 
@@ -50,18 +52,21 @@ def choose_scorer(
         _fit([e for e in tops if fold_of.get(e.patron) != fold], used, fold)
         for fold in range(_FOLDS)
     ]
-    kinds: list[list[_Fit]] = [fits] * all(network.signals for _, network in fits)
-    kinds += ([(mix * w + (1 - mix) * alone, Network()) for w, _ in fits] for mix in (1, *_MIXES))
+    kinds = [[(mix * w + (1 - mix) * alone, Network()) for w, _ in fits] for mix in (1, *_MIXES)]
+    kinds += [fits] * all(network.signals for _, network in fits)
 
     def ranked(kind: list[_Fit]) -> Array:
         scorers = [feature_scorer(_model(*fit)) for fit in kind]
         return rank_examples(examples[: len(patrons)], lambda place: scorers[place % _FOLDS])
 
     rankings = [*map(ranked, kinds)]
-    chosen = int(np.argmax([validation.merit(each) for each in rankings]))
+    merits = np.array([*map(validation.merits, rankings)])
+    gains = merits - merits[0]
+    errors = gains.std(axis=1) / np.sqrt(len(patrons))
+    chosen = int(np.argmax(gains.mean(axis=1) - _CLEARLY * errors))
     weights, networks = zip(*kinds[chosen], strict=True)
     scorer = _model(np.mean(weights, axis=0), mean_of(networks))
-    return Chosen(scorer, validation.ndcg(rankings[chosen]), validation.merit(rankings[chosen]))
+    return Chosen(scorer, validation.ndcg(rankings[chosen]), float(merits[chosen].mean()))
 
 
 def rank_examples(
