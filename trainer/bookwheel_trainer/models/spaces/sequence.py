@@ -9,7 +9,7 @@ import torch
 from scipy.sparse import csr_array, diags_array, eye_array, hstack
 from torch.nn.functional import normalize
 
-from bookwheel.engine.arrays import Array, offsets_of
+from bookwheel.engine.arrays import Array, Ragged, offsets_of
 from bookwheel.engine.ranking.model import MIN_READERS
 from bookwheel.engine.ranking.spaces import Space
 from bookwheel.progress import Progress
@@ -29,7 +29,9 @@ _LEARNING_RATE, _SPREAD, _DROPOUT, _TEMPERATURE = 0.03, 0.1, 0.3, 1 / 7
 
 def sequence_space(data: Dataset, progress: Progress) -> Space:
     """Trained with a sampled softmax on cosines."""
-    histories, random = data.loans.by_patron(), np.random.default_rng(data.seed)
+    # In the graph's order, since patrons' numbers follow the secret.
+    histories = Ragged.group(data.graph.row_of[data.loans.patron], data.loans.title, 0)
+    random = np.random.default_rng(data.seed)
     features, loans, patrons = _features(data), histories.values, histories.owners()
     if not features.shape[1]:
         return Space()
