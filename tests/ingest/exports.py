@@ -66,6 +66,16 @@ class Desk:
             found = find_copies(connection, [label[0] for label in read_labels(connection)])
         return [found[each] for each in sorted(found)]
 
+    def as_read(self, cases, title_line):
+        """Cases of leader, lines, field and value, with the value that an import gives each."""
+        records = [
+            record(f"001 {n}", title_line, *lines, leader=leader)
+            for n, (leader, lines, _, _) in enumerate(cases)
+        ]
+        self.load("titles", marc(*records))
+        titles = self.titles()
+        return [(*c[:3], getattr(titles[str(n)], c[2])) for n, c in enumerate(cases)]
+
     def lendable(self):
         return [title for title, lendable in self.copies() if lendable]
 

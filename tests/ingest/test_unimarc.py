@@ -78,13 +78,7 @@ CASES = [
 
 
 def test_where_each_field_comes_from(desk):
-    records = [
-        record(f"001 {n}", "200 1 $aA", *lines, leader=leader)
-        for n, (leader, lines, _, _) in enumerate(CASES)
-    ]
-    desk.load("titles", marc(*records))
-    titles = desk.titles()
-    assert [(*c[:3], getattr(titles[str(n)], c[2])) for n, c in enumerate(CASES)] == CASES
+    assert desk.as_read(CASES, "200 1 $aA") == CASES
 
 
 @pytest.mark.parametrize(

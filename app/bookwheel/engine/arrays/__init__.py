@@ -137,6 +137,11 @@ def best(scores: Array, count: int) -> Array:
     return (-scores).argsort(kind="stable")[:count]
 
 
+def evenly(values: Array, count: int) -> Array:
+    """At most `count` of the values, at equal steps from the first."""
+    return values[:: len(values) // count + 1]
+
+
 def unit(vectors: Array) -> Array:
     """Each row at length 1, or 0 if it has none."""
     scaled: Array = vectors / np.sqrt((vectors * vectors).sum(axis=-1, keepdims=True) + 1e-12)

@@ -54,7 +54,8 @@ def gather(rows: list[Row], inputs: RowInputs, score: Scorer) -> CandidatePool:
         if ROW_TYPES[row.type].as_listed
     }
     by_score = preset.collection_order == "likely"
-    offers = [partial(_offer, each, inputs.fill, weekly_seed(inputs)) for each in wanted]
+    seed = weekly_seed(inputs)
+    offers = [partial(_offer, each, inputs.fill, seed) for each in wanted]
     in_order = partial(inputs.profile.reading_order.offered, preset=preset)
     found = inputs.eligibility.deepen(
         offers, preset.row_length, _DEPTHS if by_score else _ALL, in_order

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from bookwheel.engine.arrays import Array
+from bookwheel.engine.arrays import Array, evenly
 from bookwheel.engine.carousels.strategies import FillInputs
 from bookwheel.engine.index.catalog import Catalog
 from bookwheel.engine.index.columns import Kind
@@ -64,6 +64,5 @@ def find_seeds(
 
 def seeds_of_catalog(eligibility: Eligibility, fill: FillInputs) -> Seeds:
     """A sample of the shelves, which gives visitors rows however few loans there are."""
-    works = fill.catalog.newest
-    sample = eligibility.admit(works[:: len(works) // _SAMPLE + 1])
+    sample = eligibility.admit(evenly(fill.catalog.newest, _SAMPLE))
     return Seeds(fill.catalog, "library", sample.tolist())

@@ -9,7 +9,16 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import orjson
 
-from bookwheel.engine.arrays import NOTHING, Array, Ragged, Texts, distinct, known, stable_order
+from bookwheel.engine.arrays import (
+    NOTHING,
+    Array,
+    Ragged,
+    Texts,
+    distinct,
+    evenly,
+    known,
+    stable_order,
+)
 from bookwheel.engine.arrays.inverting import invert
 from bookwheel.engine.index.bylines import byline
 from bookwheel.engine.index.columns import (
@@ -174,7 +183,7 @@ class Catalog(Columns):
     @cached_property
     def latest_year(self) -> int:
         """That of the newest books, whatever a few wrong records say."""
-        return int(np.quantile(self.first_published[:: len(self) // 10_000 + 1], 0.99))
+        return int(np.quantile(evenly(self.first_published, 10_000), 0.99))
 
     @cached_property
     def broad_medium(self) -> Array:

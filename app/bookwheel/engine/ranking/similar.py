@@ -33,7 +33,7 @@ _MOST_NEWER, _NEIGHBORS, _KNOWN_DEPTH = 1_000, 8, 300
 
 
 class SimilarWorks:
-    """A `Scorer` of likeness to one work, which also finds its own candidates."""
+    """Finds the works that are like one work."""
 
     def __init__(self, index: Index, model: Model, work: int) -> None:
         self._catalog, self._public, self._text = index.catalog, index.public, model.text
@@ -47,9 +47,6 @@ class SimilarWorks:
         kinds, rarity = self._catalog.term_kind[terms], self._catalog.rarity[terms]
         self._terms = SparseSums(terms, np.eye(len(Kind))[kinds] * rarity[:, None])
         self._rarest = terms[best(rarity + 10 * (kinds != Kind.WORD), 16)]
-
-    def __call__(self, works: Array) -> Array:
-        return np.add(self._in_common(works)[0], self._same_kind(works))
 
     def find(
         self, depth: int, editions: Callable[[Array], Array], order: ReadingOrder | None
@@ -88,14 +85,15 @@ class SimilarWorks:
         """How much, and whether it is more than a stray word or the vectors' noise."""
         catalog, sizes = self._catalog, self._catalog.rarity_by_kind
         terms = self._terms.over(catalog.terms, works) / np.sqrt(sizes[works] * sizes[self._work])
+        by_terms = terms @ _TERMS
         tokens = token_cosines(catalog, self._tokens, works)[:, 0]
         text = _TEXT * self._text.at(works) @ self._vector
-        about = terms @ _TERMS + text + (_TOKENS if self._vector.any() else _TOKENS_ALONE) * tokens
+        about = by_terms + text + (_TOKENS if self._vector.any() else _TOKENS_ALONE) * tokens
         # Best sellers share readers whatever they are about.
         together = _TOGETHER * self._together.at(works)[:, 0] * np.clip(about, 0.7, 1)
         shared = self._telling.over(catalog.tokens, works)[:, 0]
         by_words = (tokens >= _TELLING_COSINE) | (shared >= _TELLING_TOKENS)
-        return about + together, (terms @ _TERMS > 0) | (together > 0) | by_words
+        return about + together, (by_terms > 0) | (together > 0) | by_words
 
     def _same_kind(self, works: Array) -> Array:
         catalog, both = self._catalog, np.concatenate((self._work, works))

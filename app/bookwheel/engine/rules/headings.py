@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bookwheel.engine.arrays import Array
+from bookwheel.engine.arrays import Array, evenly
 from bookwheel.engine.index.catalog import Catalog
 from bookwheel.engine.index.columns import Kind
 from bookwheel.engine.index.text import fold, words
@@ -156,20 +156,16 @@ def _usage(catalog: Catalog, term: int) -> _Usage:
         spoken = catalog.language[works]
         return float(np.mean((spoken == 0) | (spoken == catalog.main_language)))
 
-    label, works = catalog.label(term), _spread(catalog.newest_with[term])
+    label, works = catalog.label(term), evenly(catalog.newest_with[term], _SAMPLE)
     same_kind = catalog.genres if catalog.term_kind[term] == Kind.GENRE else catalog.subjects
     others, counts = np.unique(same_kind.gather(works)[1], return_counts=True)
     mostly = (others != term) & (counts >= max(_FEWEST, _MOSTLY * len(works)))
     in_words = (catalog.term(Kind.WORD, word) for word in words(label) if len(word) > 3)
     titled = [catalog.newest_with[word] for word in in_words if word is not None]
-    shares = [native(_spread(each)) for each in titled if len(each) > 1]
+    shares = [native(evenly(each, _SAMPLE)) for each in titled if len(each) > 1]
     return _Usage(
         dict(zip(others[mostly].tolist(), (counts[mostly] / len(works)).tolist(), strict=True)),
         native(works) if len(works) else 1,
         fmean(shares) + 1e-9 if shares else None,
         (SUBDIVIDER in label, min(map(len, titled), default=0), -term),
     )
-
-
-def _spread(works: Array) -> Array:
-    return works[:: len(works) // _SAMPLE + 1]

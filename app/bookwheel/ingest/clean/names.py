@@ -51,6 +51,18 @@ def trimmed(text: str) -> str:
     return text
 
 
+def joined(text: str, joint: str, part: str) -> str:
+    """A title with one more part, and no second full stop between them.
+
+    >>> joined("Emma :", ": ", "a novel"), joined("Who?", ". ", "Part 2"), joined("", ". ", "Emma")
+    ('Emma: a novel', 'Who? Part 2', 'Emma')
+    """
+    if not text:
+        return part
+    before = trimmed(text)
+    return before + (" " if joint == ". " and before.endswith((".", "?", "!")) else joint) + part
+
+
 def title(value: str, author: str | None = None) -> tuple[str, str]:
     """The title, and the kind of material that it named in brackets.
 

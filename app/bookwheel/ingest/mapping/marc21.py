@@ -7,7 +7,7 @@ from typing import Any
 from bookwheel.engine.index.classes import read_class
 from bookwheel.ingest.clean import fields
 from bookwheel.ingest.clean.audiences import Evidence, read_note
-from bookwheel.ingest.clean.names import trimmed
+from bookwheel.ingest.clean.names import joined, trimmed
 from bookwheel.ingest.mapping import marc21_medium
 from bookwheel.ingest.mapping.marc_fields import Field, Record
 from bookwheel.ingest.mapping.vocabularies import in_one_language, source_of
@@ -153,10 +153,7 @@ def _title_text(field: Field) -> str:
     for code, written in field.subfields:
         if code in ("abnp" if text else "abnpk") and (value := written.strip().lstrip(":= ")):
             joint = {"=": " = ", ";": "; ", ",": ", "}.get(text[-1:], ": " if code == "b" else ". ")
-            before = trimmed(text)
-            if before.endswith((".", "?", "!")) and joint == ". ":
-                joint = " "
-            text = before + joint + value if text else value
+            text = joined(text, joint, value)
     return text.partition(" / ")[0]
 
 

@@ -21,8 +21,7 @@ def embedded_copies(record: Record, system: System) -> Iterator[dict[str, str]]:
 
 def held_copies(record: Record) -> list[dict[str, str]]:
     """Those of a MARC 21 holdings record. One that lists none stands for a copy itself."""
-    [location, *_] = record.fields("852") or [Field("")]
-    shared = _row(location, ANY_SYSTEM.marc_copies["852"])
+    shared = _row(Field(record.first("852")), ANY_SYSTEM.marc_copies["852"])
     items = [shared | _row(field, _ITEM) for field in record.fields("876")]
     return items or [shared if shared["barcode"] else shared | {"copy_id": record.first("001")}]
 

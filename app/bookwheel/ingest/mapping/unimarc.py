@@ -6,7 +6,7 @@ from typing import Any
 from bookwheel.engine.index.text import words
 from bookwheel.ingest.clean import fields, vocabulary
 from bookwheel.ingest.clean.audiences import read_note
-from bookwheel.ingest.clean.names import trimmed
+from bookwheel.ingest.clean.names import joined
 from bookwheel.ingest.clean.volumes import volume
 from bookwheel.ingest.mapping.marc_fields import SUBFIELD, Field, Record
 from bookwheel.ingest.mapping.vocabularies import in_one_language
@@ -50,7 +50,7 @@ def title_row(record: Record, language: str) -> dict[str, Any]:
         record.first("leader").ljust(24),
         *(_coded(record, t) for t in ("100", "105")),
     )
-    [title, *_] = record.fields("200") or [Field("")]
+    title = Field(record.first("200"))
     # French title pages state the form.
     forms = [each for each in title.values("e") if vocabulary.FICTION.match(fields.keyword(each))]
     genres = [*map(_heading, record.fields("608")), *(f"{form}--" for form in forms)]
@@ -90,9 +90,8 @@ def _title_text(field: Field) -> str:
     text, previous = "", ""
     for code, written in field.subfields:
         if code in _JOINTS and (value := written.strip().lstrip("*:; ")):
-            joint, before = ", " if previous + code == "hi" else _JOINTS[code], trimmed(text)
-            is_closed = before.endswith((".", "?", "!")) and joint == ". "
-            text, previous = before + (" " if is_closed else joint) + value if text else value, code
+            joint = ", " if previous + code == "hi" else _JOINTS[code]
+            text, previous = joined(text, joint, value), code
     return text
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 
-from bookwheel.engine.arrays import Array
+from bookwheel.engine.arrays import Array, evenly
 from bookwheel.engine.ranking.features import SIGNALS
 from bookwheel.engine.ranking.model import Network
 from bookwheel_trainer.models.ranker.examples import Example
@@ -20,7 +20,7 @@ def fit_network(examples: Sequence[Example], weights: Array, used: Array, seed: 
     table = np.stack([each.features for each in examples])
     linear = torch.from_numpy(table @ weights)
     borrowed = torch.from_numpy(np.stack([each.borrowed for each in examples]))
-    sample = table[:: len(table) // 500 + 1].reshape(-1, len(used))
+    sample = evenly(table, 500).reshape(-1, len(used))
     mean, scale = sample.mean(axis=0), used / (sample.std(axis=0) + np.float32(0.02))
     inputs = torch.from_numpy(table).sub_(torch.from_numpy(mean)).mul_(torch.from_numpy(scale))
 

@@ -70,9 +70,9 @@ def _features(data: Dataset) -> csr_array:
         "csr",
         np.float32,
     )
-    readers = np.zeros(features.shape[1], np.int64)
+    readers, borrowed = np.zeros(features.shape[1], np.int64), features[graph.works]
     for start in range(0, len(graph.patrons), _LARGEST_BATCH):
-        met = graph.matrix[start : start + _LARGEST_BATCH] @ features[graph.works]
+        met = graph.matrix[start : start + _LARGEST_BATCH] @ borrowed
         readers += np.bincount(met.indices, minlength=len(readers))
     features = features[:, (readers >= MIN_READERS).nonzero()[0]]
     is_work = (catalog.work == np.arange(size)) & (catalog.work > 0)
