@@ -40,7 +40,9 @@ class Console:
         self.page.goto(f"{self.url}/staff")
         self.fill({"Staff key": self.key})
         self.press("Sign in")
-        self.go(view)
+        expect(self.page.get_by_role("heading", level=1)).to_have_text("Status")
+        if view != "Status":  # or a second request for it would still be under way
+            self.go(view)
         return self.page
 
     def go(self, view):
@@ -106,7 +108,6 @@ def test_signing_in_and_out(console, town):
     expect(page.get_by_label("Staff key")).to_be_visible()
 
     console.open("Status")
-    expect(page.get_by_text("Last import")).to_be_visible()  # or its own request is the one refused
     revoke_key(town, "desk")
     page.get_by_role("link", name="Lists").click()
     expect(page.get_by_text("Your key has been revoked")).to_be_visible()
