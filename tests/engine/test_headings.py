@@ -26,10 +26,11 @@ def test_a_form_heads_no_row(form):
     ]
 
 
-def test_a_subject_in_two_languages_heads_one_row_in_the_librarys():
-    titles = shelf("a", 30, "L'Allemagne en {}{}", subjects=("Deutschland", "Allemagne"))
-    titles += shelf("b", 10, "Deutschland im {}{}", "de", subjects=("Deutschland", "Allemagne"))
-    assert themes(titles + shelf("c", 60)) == ["Allemagne"]
+@pytest.mark.parametrize(("french", "german"), [("Allemagne", "Deutschland"), ("Suisse", "Schweiz")])
+def test_a_subject_in_two_languages_heads_one_row_in_the_librarys(french, german):
+    titles = shelf("a", 30, french + " en {}{}", subjects=(german, french))
+    titles += shelf("b", 10, german + " im {}{}", "de", subjects=(german, french))
+    assert themes(titles + shelf("c", 60)) == [french]
 
 
 def test_headings_that_are_renamed_alike_are_one_row():

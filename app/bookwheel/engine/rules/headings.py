@@ -11,7 +11,7 @@ import numpy as np
 
 from bookwheel.engine.arrays import Array, evenly
 from bookwheel.engine.index.catalog import Catalog
-from bookwheel.engine.index.columns import Kind
+from bookwheel.engine.index.columns import Kind, term_key
 from bookwheel.engine.index.text import fold, words
 from bookwheel.engine.rules.curation import Curation
 
@@ -160,8 +160,9 @@ def _usage(catalog: Catalog, term: int) -> _Usage:
     same_kind = catalog.genres if catalog.term_kind[term] == Kind.GENRE else catalog.subjects
     others, counts = np.unique(same_kind.gather(works)[1], return_counts=True)
     mostly = (others != term) & (counts >= max(_FEWEST, _MOSTLY * len(works)))
-    in_words = (catalog.term(Kind.WORD, word) for word in words(label) if len(word) > 3)
-    titled = [catalog.newest_with[word] for word in in_words if word is not None]
+    in_words = (term_key(Kind.WORD, word) for word in words(label) if len(word) > 3)
+    found = map(catalog.term_keys.find, in_words)
+    titled = [catalog.newest_with[word] for word in found if word is not None]
     shares = [native(evenly(each, _SAMPLE)) for each in titled if len(each) > 1]
     return _Usage(
         dict(zip(others[mostly].tolist(), (counts[mostly] / len(works)).tolist(), strict=True)),
