@@ -26,7 +26,9 @@ def test_a_form_heads_no_row(form):
     ]
 
 
-@pytest.mark.parametrize(("french", "german"), [("Allemagne", "Deutschland"), ("Suisse", "Schweiz")])
+@pytest.mark.parametrize(
+    ("french", "german"), [("Allemagne", "Deutschland"), ("Suisse", "Schweiz")]
+)
 def test_a_subject_in_two_languages_heads_one_row_in_the_librarys(french, german):
     titles = shelf("a", 30, french + " en {}{}", subjects=(german, french))
     titles += shelf("b", 10, german + " im {}{}", "de", subjects=(german, french))

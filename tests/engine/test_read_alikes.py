@@ -78,3 +78,13 @@ def test_each_reason_is_true():
             assert other.author == titles["space-0"].author
         else:
             assert set(named) <= {each.lower() for each in other.genres + other.subjects}
+
+
+@pytest.mark.parametrize(("medium", "is_alike"), [("music", True), ("video", False)])
+def test_a_few_words_of_long_blurbs_link_only_within_a_medium(medium, is_alike):
+    def blurb(start):
+        return "producer classic feature tour studio " + " ".join(f"{start}{n}x" for n in range(12))
+
+    blues = Title("blues", "Seesaw", "A, B", medium="music", summary=blurb("aa"))
+    other = Title("other", "Daleks", "C, D", medium=medium, summary=blurb("bb"))
+    assert ("other" in alike(context_for([blues, other, *described_titles()]), "blues")) is is_alike

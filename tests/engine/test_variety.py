@@ -5,7 +5,9 @@ from datetime import timedelta
 
 import numpy as np
 
+from bookwheel.engine.carousels.appeal import suits
 from bookwheel.engine.ranking.model import Model
+from bookwheel.engine.ranking.profile import Profile
 from bookwheel.records import Title
 from tests.support.library import TODAY, town_loans, town_titles
 from tests.support.visits import STRATEGIES, Visit, picks_of, rows_of, visit_of
@@ -78,3 +80,16 @@ def test_a_page_is_the_same_all_week_and_another_the_next():
 def test_visitors_get_a_full_page_without_any_loans():
     titles = [title._replace(added=None) for title in town_titles()]
     assert len(rows_of(visit_of(titles, []))) == 8
+
+
+def test_a_genre_that_is_rare_beside_the_favorite_gives_no_pick():
+    titles = town_titles()
+    stray = [title.id for title in titles if title.genres[0] == "Mystery"][:3]
+    visit = visit_of(titles, [f"space-{n}" for n in range(12)] + stray, town_loans())
+    unread = [n for n in range(1, len(visit.catalog)) if visit.catalog.record(n)["id"] not in stray]
+    profile = Profile(visit.context.index, Model(), visit.request.patron.loans)
+    suited = map(visit.catalog.record, np.array(unread)[suits(profile, np.array(unread))])
+    authors = {title.author for title in titles if title.id in stray}
+    assert {each["genres"][0] for each in suited if each["author"] not in authors} == {
+        "Science fiction"
+    }

@@ -17,7 +17,9 @@ RANK_OFFSET = 5
 _SPREAD, _RARE, _UNLIKELY = 0.5, 0.01, 1.0
 _UNPREDICTED = 0.5
 """The exposure of a title that is no prediction, since all who have its row meet it."""
-_TELLING_LOANS, _USUAL_SHARE = 6, 0.15
+_TELLING_LOANS = 6
+_USUAL_SHARE, _OF_THE_FAVORITE = 0.15, 0.35
+"""A usual heading has this share of a history, and this much of the favorite heading's share."""
 
 
 def appeal_of(titles: Array, predicted: int, inputs: RowInputs) -> Array:
@@ -63,8 +65,9 @@ def suits(profile: Profile, titles: Array) -> Array:
     kinds = catalog.term_kind[terms]
     if not (kinds == Kind.GENRE).any():
         return np.ones(len(titles), bool)
-    liked = np.where(kinds == Kind.AUTHOR, 1, shares[:, 0] * (kinds < Kind.AUTHOR))
-    usual = SparseSums(terms, (liked >= _USUAL_SHARE)[:, None]).over(catalog.terms, titles)
+    share = shares[:, 0] * (kinds < Kind.AUTHOR)
+    liked = (kinds == Kind.AUTHOR) | (share >= max(_USUAL_SHARE, _OF_THE_FAVORITE * share.max()))
+    usual = SparseSums(terms, liked[:, None]).over(catalog.terms, titles)
     suited: Array = (usual[:, 0] > 0) | (catalog.genres.sizes(titles) == 0)
     return suited
 

@@ -92,7 +92,9 @@ class SimilarWorks:
         # Best sellers share readers whatever they are about.
         together = _TOGETHER * self._together.at(works)[:, 0] * np.clip(about, 0.7, 1)
         shared = self._telling.over(catalog.tokens, works)[:, 0]
-        by_words = (tokens >= _TELLING_COSINE) | (shared >= _TELLING_TOKENS)
+        # Long blurbs of a record and of a film share some rare words by chance.
+        medium, own = (catalog.broad_medium[catalog.medium[each]] for each in (works, self._work))
+        by_words = (tokens >= _TELLING_COSINE) | ((shared >= _TELLING_TOKENS) & (medium == own))
         return about + together, (by_terms > 0) | (together > 0) | by_words
 
     def _same_kind(self, works: Array) -> Array:
