@@ -35,6 +35,8 @@ CMD ["train_daily.sh"]
 FROM base AS serving
 COPY --from=wheel /wheel /wheel
 RUN pip install /wheel/*.whl
+COPY --from=wheel /source/deploy/sync_often.sh /usr/local/bin/
+RUN chmod 755 /usr/local/bin/sync_often.sh
 USER 10001
 RUN python -c "import bookwheel.engine.pipeline"
 EXPOSE 8000

@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+DIST ?= dist
 # The newest that is tested, or an older one where that has no wheel.
 TORCH := torch>=2.8,<=2.13.0
 # Set TORCH_INDEX= (empty) for the CUDA build, which is several gigabytes.
@@ -8,7 +9,7 @@ TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
 # Compiled loops check their indexes in tests, so that code is kept apart.
 PYTEST := NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=$(CURDIR)/.venv/loops $(BIN)/pytest -q -n auto --maxprocesses 4
 
-.PHONY: demo test quick lint setup env lock print-torch
+.PHONY: demo test quick lint setup env kpz lock print-torch
 
 demo: setup
 	$(BIN)/bookwheel demo
@@ -31,6 +32,12 @@ setup: .venv/installed
 
 env:
 	@$(PYTHON) deploy/make_env.py
+
+# The plugin for Koha.
+kpz:
+	@mkdir -p $(DIST)
+	@cd integrations/koha && $(PYTHON) -m zipfile -c $(abspath $(DIST))/bookwheel.kpz Koha
+	@echo "Wrote $(DIST)/bookwheel.kpz." >&2
 
 # The versions in the Docker images. Add UPGRADE=--upgrade to move all of them on.
 lock: .venv/dev

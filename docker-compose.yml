@@ -52,6 +52,13 @@ services:
     volumes: ["${EXPORTS:-./data/exports}:/exports:ro"]
     networks: [stores]
 
+  sync:
+    <<: *bookwheel
+    build: {context: ., target: serving}
+    command: [sync_often.sh]
+    healthcheck: {disable: true} # `bookwheel status` and the metrics tell how it does
+    networks: [front, stores]
+
   postgres:
     <<: *service
     image: postgres:17 # another major version cannot read this volume, and 18 mounts it elsewhere

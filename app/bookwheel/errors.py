@@ -58,6 +58,10 @@ class SettingsError(BookwheelError):
     pass
 
 
+class SourceError(BookwheelError):
+    """The library's system cannot be reached, or its answer cannot be trusted."""
+
+
 class TrainingError(BookwheelError):
     pass
 
@@ -80,4 +84,4 @@ def first_complaint(errors: Sequence[Mapping[str, Any]]) -> str:
     message = errors[0]["msg"].removeprefix("Value error, ")
     if errors[0].get("type") == "extra_forbidden":
         message = "this name is unknown; check its spelling"
-    return f"{place}: {message}".encode(errors="replace").decode()
+    return f"{place}: {message}".removeprefix(": ").encode(errors="replace").decode()

@@ -59,6 +59,8 @@ class Copy(NamedTuple):
     call_number: str | None = None
     out: bool | None = None
     """Whether it is away from the shelf for now, as on loan."""
+    current_branch: str | None = None
+    """Where it stands, if that is not its own branch."""
 
 
 class Holding(NamedTuple):
@@ -67,6 +69,7 @@ class Holding(NamedTuple):
     title: int
     branch: str | None
     lendable: bool
+    call_number: str | None = None
 
 
 class Loan(NamedTuple):
@@ -87,3 +90,22 @@ class Trace(NamedTuple):
     user_id: str | None = None
     title: int | None = None
     at: int | None = None
+
+
+class Borrowing(NamedTuple):
+    """A loan or a hold, as the library's system has it."""
+
+    id: int
+    title_id: str
+    """Empty where the system no longer knows it."""
+    at: int
+
+
+class History(NamedTuple):
+    """All that the library's system tells of one patron."""
+
+    user_id: str
+    branch: str | None
+    digest: str
+    loans: list[Borrowing]
+    holds: list[Borrowing]

@@ -11,9 +11,11 @@ from pydantic import (
     BaseModel,
     BeforeValidator,
     Field,
+    PositiveFloat,
     PositiveInt,
     SecretStr,
     ValidationError,
+    model_validator,
 )
 from pydantic_settings import (
     BaseSettings,
@@ -53,11 +55,21 @@ def _split(value: Any) -> Any:
     return [str(text).rstrip("/").lower() for text in texts] if isinstance(texts, list) else texts
 
 
+def _lower(value: Any) -> Any:
+    return value.lower() if isinstance(value, str) else value
+
+
 def _ids(value: Any) -> Any:
     listed = value if isinstance(value, list | tuple) else str(value).split(",")
     return [str(each).strip() for each in listed]
 
 
+SourceName = Literal["koha", "evergreen", "oai-pmh"]
+_SOURCE_URLS = {
+    "koha": (r"https?://[^/\s*@?#]+(/[^\s?#{}]*)?", "https://catalog.example.org"),
+    "evergreen": (r"postgres(ql)?://.*", "postgresql://user:password@host/evergreen"),
+    "oai-pmh": (r"https?://\S+", "https://catalog.example.org/oai"),
+}
 CodedField = Literal[
     "call_number", "item_type", "collection", "shelf", "branch", "status", "suppression"
 ]
@@ -91,6 +103,13 @@ class Settings(BaseSettings):
     page: dict[str, Any] = {}
     title_url: UrlTemplate | None = None
     cover_url: UrlTemplate | None = None
+    hold_url: UrlTemplate | None = None
+
+    source: Annotated[SourceName | None, BeforeValidator(_lower)] = None
+    source_url: SecretStr | None = None
+    source_seconds: PositiveFloat = 120
+    reconcile_hours: PositiveInt = 24
+    availability_minutes: PositiveFloat = 60
 
     origins: Annotated[tuple[Origin, ...], NoDecode, BeforeValidator(_split)] = ()
     root_path: Annotated[str, _shaped(r"(/[\w.~-]+)*", "/bookwheel")] = ""
@@ -118,6 +137,27 @@ class Settings(BaseSettings):
         """The full path of the file that was read, if any, and the names that it has."""
         return self._file
 
+    @property
+    def source_address(self) -> str:
+        """The `source_url`. For Koha that is the OPAC's root, even if a page of it was pasted."""
+        return _address(self.source, self.source_url)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _follow_source(cls, values: dict[str, Any]) -> dict[str, Any]:
+        """Koha's address tells where its pages are."""
+        source, address = _lower(values.get("source")), values.get("source_url")
+        if source in _SOURCE_URLS:
+            address, (pattern, example) = _address(source, address), _SOURCE_URLS[source]
+            if not re.fullmatch(pattern, address):
+                raise ValueError(f"source_url must look like {example}")
+        if source != "koha":
+            return values
+        pages = {"title_url": "opac-detail.pl", "hold_url": "opac-reserve.pl"}
+        links = {k: f"{address}/cgi-bin/koha/{v}?biblionumber={{id}}" for k, v in pages.items()}
+        origins = [*_split(values.get("origins", ())), "/".join(str(address).split("/")[:3])]
+        return links | values | {"origins": origins}
+
     @classmethod
     def settings_customise_sources(
         cls,
@@ -136,6 +176,11 @@ class Settings(BaseSettings):
     def arm_preset(self, name: PresetName) -> Preset:
         """Patrons did not choose their arm, so each keeps the guards, also once it is adopted."""
         return self.page_preset(name).model_copy(update={"guarded": True})
+
+
+def _address(source: str | None, url: SecretStr | str | None) -> str:
+    text = url.get_secret_value() if isinstance(url, SecretStr) else str(url or "")
+    return text.partition("/cgi-bin/")[0].rstrip("/") if source == "koha" else text
 
 
 def load_settings(**overrides: Any) -> Settings:

@@ -2,8 +2,9 @@
 
 from datetime import UTC, date, datetime, timedelta, tzinfo
 
-DAY = 86_400_000_000
+SECOND = 1_000_000
 """Times are whole microseconds since 1970, in UTC."""
+MINUTE, DAY = 60 * SECOND, 86_400 * SECOND
 UNDATED = -(2**62)
 """The time of a loan that has none. It sorts before every real one."""
 

@@ -62,3 +62,17 @@ def test_a_wrong_time_is_named(settings, tmp_path):
     log, sleeps = run_schedule(settings, tmp_path, "25:00", nights=0)
     assert "TRAIN_AT" in log
     assert not sleeps
+
+
+@pytest.mark.parametrize(("source", "runs"), [("koha", 3), ("", 0)])
+def test_syncs_go_on_after_a_failure_and_need_a_source(tmp_path, source, runs):
+    (tmp_path / "sleep").write_text("#!/bin/sh\necho $1 >>sleeps\n[ $(wc -l <sleeps) -le 2 ]")
+    (tmp_path / "bookwheel").write_text("#!/bin/sh\necho $1\nexit 1")
+    for program in tmp_path.iterdir():
+        program.chmod(0o700)
+    env = {"PATH": f"{tmp_path}:/usr/bin:/bin", "BOOKWHEEL_SOURCE": source}
+    ran = subprocess.run(
+        [SCRIPT.with_name("sync_often.sh")], env=env, cwd=tmp_path, capture_output=True
+    )
+    assert ran.stdout.split() == [b"sync"] * runs
+    assert (tmp_path / "sleeps").read_text().split() == ["3m"] * 3

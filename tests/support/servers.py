@@ -156,6 +156,28 @@ class PgBouncer(_Server):
         wait_until(lambda: not psycopg.connect(self.url).close(), errors=psycopg.OperationalError)
 
 
+class MariaDb(_Server):
+    stop_signal = signal.SIGKILL
+    program = shutil.which("mariadbd", path=f"{os.environ['PATH']}:/usr/sbin")
+
+    def __init__(self, *options):
+        super().__init__()
+        self.options = options
+
+    def start(self):
+        """Without accounts, so it needs no installing."""
+        if os.geteuid() == 0:
+            self.user = "mysql"
+            shutil.chown(self.folder, self.user)
+        self.process = self._launch(
+            *(self.program, "--no-defaults", f"--datadir={self.folder}", "--skip-grant-tables"),
+            *("--skip-networking", f"--socket={self.folder}/socket", "--innodb-log-file-size=4M"),
+            *("--character-set-server=utf8mb4", "--innodb-flush-log-at-trx-commit=0"),
+            *self.options,
+        )
+        wait_until((self.folder / "socket").exists)
+
+
 class Redis(_Server):
     stop_signal = signal.SIGTERM
 

@@ -187,3 +187,13 @@ def test_the_script_is_small_and_cached(site):
     assert site.api.get("/widget.js", headers={"Accept-Encoding": "identity"}).text == reply.text
     again = site.api.get("/widget.js", headers={"If-None-Match": reply.headers["etag"]})
     assert (again.status_code, again.content) == (304, b"")
+
+
+def test_a_record_page_has_its_rows_and_cards_say_what_is_in(site, visit):
+    statuses = {"space-9": "available", "space-15": "checked out"}
+    copies = [{"copy_id": k, "title_id": k, "status": v} for k, v in statuses.items()]
+    site.api.post("/copies", json=copies).raise_for_status()
+    page = visit(similar_to="space-3", rows=3)
+    assert headings(page) == ["More like Tale 3 of space", "More by Space Writer3"]
+    assert sorted(page.locator(".status").all_inner_texts()) == ["On shelf", "Out"]
+    assert linked_ids(visit(similar_to="space-3", rows=3, available="")) == ["space-9"]

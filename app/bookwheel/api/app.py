@@ -11,7 +11,7 @@ from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
 from bookwheel.api import problems, staff, widget
 from bookwheel.api.middleware import MAX_BODY_BYTES, Envelope
-from bookwheel.api.routes import carousels, events, operations, patrons, records, reference
+from bookwheel.api.routes import carousels, events, koha, operations, patrons, records, reference
 from bookwheel.api.routing import Services
 from bookwheel.service.access import Access
 from bookwheel.service.recommendations import Recommendations
@@ -25,6 +25,7 @@ _ROUTERS = (
     carousels.public,
     carousels.public_or_patron,
     records.router,
+    koha.router,
     patrons.router,
     events.router,
     operations.router,

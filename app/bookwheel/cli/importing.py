@@ -89,6 +89,8 @@ def _described(report: "Report", *, dry_run: bool) -> Iterator[str]:
                 yield f"  {field}: {'; '.join(value) if isinstance(value, tuple) else value}"
     changes = "".join(f" {count:,} {what}." for what, count in report.changes.items())
     yield f"{report.kept:,} rows kept, {report.rejected:,} rejected.{changes}"
+    if report.shelved:
+        yield f"{report.shelved:,} copies went out or came in."
     if report.repeated:
         yield f"{report.repeated:,} loans were already stored, or stand in the files twice."
     if report.withheld:

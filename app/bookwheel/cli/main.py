@@ -5,7 +5,17 @@ from typing import Annotated
 
 import typer
 
-from bookwheel.cli import demo, evaluating, experiments, importing, keys, serving, status, training
+from bookwheel.cli import (
+    demo,
+    evaluating,
+    experiments,
+    importing,
+    keys,
+    serving,
+    status,
+    syncing,
+    training,
+)
 from bookwheel.cli.terminal import printable, say
 from bookwheel.errors import BookwheelError
 
@@ -20,6 +30,7 @@ app = typer.Typer(
 )
 app.command()(demo.demo)
 app.command("import")(importing.import_files)
+app.command()(syncing.sync)
 app.command()(training.train)
 app.command()(training.rollback)
 app.command()(serving.serve)

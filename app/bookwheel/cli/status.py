@@ -1,16 +1,18 @@
 """`bookwheel status` and `bookwheel policy`, which show what the database holds."""
 
+from datetime import UTC, datetime
 from typing import Annotated, Any
 
 import orjson
 import typer
 
-from bookwheel.cli.terminal import database, location, say
+from bookwheel.cli.syncing import whose_history
+from bookwheel.cli.terminal import database, location, printable, say
 from bookwheel.errors import InvalidInputError
 
 
 def status(as_json: Annotated[bool, typer.Option("--json", help="For scripts.")] = False) -> None:
-    """Show what is loaded, and the age of the model."""
+    """Show what is loaded, the age of the model, and how the last sync went."""
     from bookwheel.store.status import read_status
 
     with database() as opened:
@@ -24,10 +26,26 @@ def status(as_json: Annotated[bool, typer.Option("--json", help="For scripts.")]
     if model := figures["model"]:
         typer.echo(f"model    {model['name']}, trained {_age(model['age_seconds'])}")
     else:
-        typer.echo(f"model    none yet; next, run `bookwheel {_next_step(figures)}`")
+        step = _next_step(figures, syncs=bool(opened.settings.source))
+        typer.echo(f"model    none yet; next, run `bookwheel {step}`")
+    if sync := figures["sync"]:
+        _show_sync(sync)
 
 
-def _next_step(figures: dict[str, Any]) -> str:
+def _show_sync(sync: dict[str, Any]) -> None:
+    def ago(moment: datetime | None) -> str:
+        return _age(int((datetime.now(UTC) - moment).total_seconds())) if moment else "never"
+
+    if sync["error"]:
+        typer.echo(printable(f"sync     FAILED {ago(sync['tried_at'])}: {sync['error']}"))
+    typer.echo(f"synced   {ago(sync['succeeded_at'])}")
+    for line in whose_history(sync["patrons"]):
+        typer.echo(printable(f"         {line}"))
+
+
+def _next_step(figures: dict[str, Any], *, syncs: bool) -> str:
+    if syncs:
+        return "train" if figures["titles"] else "sync"
     if not figures["titles"]:
         return "import titles FILE"
     return "train" if figures["loans"] else "import loans FILE"

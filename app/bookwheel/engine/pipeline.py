@@ -61,7 +61,7 @@ def plan_page(context: ServingContext, request: PageRequest) -> Plan:
 
 def rank_works(context: ServingContext, request: PageRequest) -> Ranking:
     """The trainer's top-N while that holds, and otherwise the candidates, scored now."""
-    (loans, _, stored, changed, _), preset = request.patron, request.preset
+    (loans, _, stored, changed, *_), preset = request.patron, request.preset
     personal = request.patron.has_loans_in(context.index.catalog)
     profile = Profile(context.index, context.model if personal else _UNTRAINED, loans)
     score = partial(Memo(np.float32).lookup, compute=model_scorer(profile))
@@ -95,6 +95,7 @@ def row_inputs(context: ServingContext, request: PageRequest, ranking: Ranking) 
         fill,
         request.public_by,
         index.catalog.works_of(request.patron.passed_over),
+        request.filters.branch or request.patron.branch,
     )
 
 

@@ -32,6 +32,7 @@ class FileReport:
     """The headers that gave no field."""
     encoding: str | None = None
     """If it was a guess."""
+    may_be_mostly_bad: bool = False
     rows: int = 0
     counts: Counter[tuple[Outcome, str]] = field(default_factory=Counter)
     positions: dict[tuple[Outcome, str], list[int]] = field(default_factory=dict)
@@ -57,7 +58,7 @@ class FileReport:
                 self.note(str(error), "rejected")
                 reject(row)
         rejected = self.total("rejected")
-        if rejected > self.rows - self.total("skipped") - rejected:
+        if rejected > self.rows - self.total("skipped") - rejected and not self.may_be_mostly_bad:
             worst = next(key for key, _ in self.counts.most_common() if key[0] == "rejected")
             renamed = (f"{k}={v}" for k, v in self.mapping.items() if k != v.lower())
             raise InvalidInputError(
@@ -89,6 +90,10 @@ class Report:
     files: list[FileReport] = field(default_factory=list)
     changes: Counter[str] = field(default_factory=Counter)
     """How many records were written or removed, by what happened to them."""
+    shelved: int = 0
+    """Copies that only went out, came in or moved to another branch's shelf."""
+    tells_shelves: bool = False
+    """Whether the sources say which copies are out."""
     repeated: int = 0
     withheld: int = 0
     unrevived: int = 0

@@ -17,13 +17,16 @@ _LINK_FIELDS = ("id", "isbn", "title", "author")
 def cards(
     context: ServingContext, settings: Settings, picks: Sequence[Pick], reasons: Sequence[str] = ()
 ) -> list[dict[str, Any]]:
-    """The record of each pick, with its links and under staff's names."""
+    """The record of each pick, with its links and under staff's names. See `availability`."""
     records = [context.index.catalog.record(pick.title) for pick in picks]
-    title_url, cover_url, curation = settings.title_url, settings.cover_url, context.rules.curation
+    links = {"url": settings.title_url, "cover": settings.cover_url, "hold_url": settings.hold_url}
+    curation = context.rules.curation
     for record, pick, reason in zip(records, picks, reasons or repeat(None), strict=False):
-        record["url"] = title_url and _link(title_url, record)
-        record["cover"] = cover_url and _link(cover_url, record)
+        for name, template in links.items():
+            record[name] = template and _link(template, record)
+        record["call_number"] = record.pop("shelf_mark", record["call_number"])
         record["picked_by"], record["reason"] = pick.picked_by, reason
+        record["available"] = int(pick.title)
         if curation.renamed:
             _rename(record, curation)
     return records

@@ -4,13 +4,15 @@ from base64 import urlsafe_b64encode
 from collections.abc import Collection
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
-from typing import Literal, NamedTuple
+from functools import lru_cache
+from typing import Any, Literal, NamedTuple
 
 import jwt
 from limits import RateLimitItemPerMinute
 from limits.storage import MemoryStorage
 from limits.strategies import FixedWindowRateLimiter
 
+from bookwheel.engine.index.shelves import Shelves
 from bookwheel.engine.rules.audience import young_audience
 from bookwheel.errors import ForbiddenError, RateLimitedError, UnauthorizedError, UnavailableError
 from bookwheel.records import Audience
@@ -21,7 +23,7 @@ from bookwheel.store.patrons.reads import PatronState
 
 Who = Literal["anyone", "catalog", "staff", "patron"]
 
-_PURPOSE = "bookwheel:patron"
+_PURPOSE, _KOHA_PURPOSE = "bookwheel:patron", "bookwheel:koha"
 _CLOCK_SKEW_SECONDS = 30
 _CREDENTIALS = {"catalog": "a catalog key", "staff": "a staff key", "patron": "a patron token"}
 
@@ -29,19 +31,20 @@ _CREDENTIALS = {"catalog": "a catalog key", "staff": "a staff key", "patron": "a
 class Caller(NamedTuple):
     role: Who
     snapshot: Snapshot
+    shelves: Shelves
     patron_state: PatronState | None
     """None while the database is out of reach."""
     patron_key: bytes | None = None
     """The patron whom the call is about."""
     audience: Audience | None = None
     """Fixed by a token."""
+    key_hash: bytes = b""
 
 
 class Access:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
-        key = urlsafe_b64encode(runtime.secret.derive("token")).decode().rstrip("=")
-        self._signing_key = jwt.PyJWK({"kty": "oct", "k": key}, "HS256")
+        self._signing_key = _key_of(runtime.secret.derive("token"))
         self._limiter = FixedWindowRateLimiter(MemoryStorage())
 
     async def issue_token(
@@ -60,7 +63,7 @@ class Access:
         if "anyone" in allowed and not (is_token and "patron" in allowed):
             async with self._runtime.anonymous.entry():
                 patron_state = await self._patron_state(None)
-            return Caller("anyone", self._runtime.snapshot, patron_state)
+            return Caller("anyone", self._runtime.snapshot, self._runtime.shelves, patron_state)
         if not credential:
             raise UnauthorizedError(f"{_needed(allowed)}, sent as `Authorization: Bearer ...`.")
         if is_token:
@@ -92,25 +95,33 @@ class Access:
         if not key:
             raise UnauthorizedError("This key is unknown or revoked. See `bookwheel keys`.")
         self._count(f"key {key.name}", runtime.settings.key_requests_per_minute)
-        return Caller(key.role, runtime.snapshot, patron_state, patron_key)
+        return Caller(
+            key.role, runtime.snapshot, runtime.shelves, patron_state, patron_key, key_hash=key.hash
+        )
 
     async def _token_holder(self, token: str) -> Caller:
-        try:
-            claims = jwt.decode(
-                token,
-                self._signing_key,
-                algorithms=["HS256"],
-                audience=_PURPOSE,
-                leeway=_CLOCK_SKEW_SECONDS,
-                options={"require": ["exp", "sub", "aud"]},
-            )
-        except jwt.InvalidTokenError:
-            raise UnauthorizedError("This credential is invalid or has expired.") from None
-        self._count(claims["sub"], self._runtime.settings.token_requests_per_minute)
-        self._runtime.anonymous.note_other_caller()
-        patron_key = bytes.fromhex(claims["sub"])
+        runtime = self._runtime
+        if claims := _claims(token, self._signing_key, _PURPOSE):
+            patron_key = bytes.fromhex(claims["sub"])
+        elif claims := self._signed_by_koha(token):
+            patron_key = runtime.secret.patron_key(claims["sub"])
+        else:
+            raise UnauthorizedError("This credential is invalid or has expired.")
+        self._count(patron_key.hex(), runtime.settings.token_requests_per_minute)
+        runtime.anonymous.note_other_caller()
         patron_state = await self._patron_state(patron_key)
-        return Caller("patron", self._runtime.snapshot, patron_state, patron_key, claims["readers"])
+        return Caller(
+            "patron", runtime.snapshot, runtime.shelves, patron_state, patron_key, claims["readers"]
+        )
+
+    def _signed_by_koha(self, token: str) -> dict[str, Any] | None:
+        """The plugin signs its own, so that Koha never waits for us."""
+        pairing = self._runtime.snapshot.pairing
+        return (
+            _claims(token, _key_of(pairing.token_secret.encode()), _KOHA_PURPOSE)
+            if pairing
+            else None
+        )
 
     async def _patron_state(self, patron_key: bytes | None) -> PatronState | None:
         with suppress(UnavailableError):
@@ -120,6 +131,24 @@ class Access:
     def _count(self, holder: str, per_minute: int | None) -> None:
         if per_minute and not self._limiter.hit(RateLimitItemPerMinute(per_minute), holder):
             raise RateLimitedError(f"More than {per_minute} requests in a minute. Wait a moment.")
+
+
+@lru_cache(4)
+def _key_of(secret: bytes) -> jwt.PyJWK:
+    return jwt.PyJWK({"kty": "oct", "k": urlsafe_b64encode(secret).decode().rstrip("=")}, "HS256")
+
+
+def _claims(token: str, key: jwt.PyJWK, purpose: str) -> dict[str, Any] | None:
+    with suppress(jwt.InvalidTokenError):
+        return jwt.decode(
+            token,
+            key,
+            algorithms=["HS256"],
+            audience=purpose,
+            leeway=_CLOCK_SKEW_SECONDS,
+            options={"require": ["exp", "sub", "aud"]},
+        )
+    return None
 
 
 def _needed(allowed: Collection[Who]) -> str:

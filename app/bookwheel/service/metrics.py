@@ -5,6 +5,7 @@ import os
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest
 from prometheus_client.multiprocess import MultiProcessCollector
 
+from bookwheel.service.worker.news import News
 from bookwheel.service.worker.snapshot import Snapshot
 from bookwheel.times import now
 
@@ -22,15 +23,26 @@ _AGES = {
     for name, about in {
         "model": "Time since the live model was trained; NaN without one",
         "catalog": "Time since records were last imported or changed; NaN if never",
+        "sync": "Time since a sync last succeeded; NaN if never",
+        "shelves": "Time since the copies' statuses were last current; NaN if never",
     }.items()
 }
+_SYNC_FAILED = Gauge(
+    "bookwheel_sync_failed", "1 if the last sync failed", multiprocess_mode="mostrecent"
+)
 
 
-def render_metrics(snapshot: Snapshot) -> bytes:
+def render_metrics(snapshot: Snapshot, news: News) -> bytes:
     model = snapshot.usual.model
-    times = {"model": model.trained_at if model else None, "catalog": snapshot.state.imported_at}
+    times = {
+        "model": model.trained_at if model else None,
+        "catalog": snapshot.state.imported_at,
+        "sync": news.sync.succeeded_at,
+        "shelves": news.shelves_at,
+    }
     for name, time in times.items():
         _AGES[name].set((now() - time) / 1e6 if time else float("nan"))
+    _SYNC_FAILED.set(bool(news.sync.error))
     if "PROMETHEUS_MULTIPROC_DIR" not in os.environ:
         return generate_latest()
     all_workers = CollectorRegistry()

@@ -9,6 +9,7 @@ import numpy as np
 import orjson
 
 from bookwheel.engine.carousels.plan import Plan, PlannedRow
+from bookwheel.engine.carousels.row_types import ROW_TYPES
 from bookwheel.engine.carousels.rows import Row
 from bookwheel.engine.carousels.strategies import FillInputs, RowCandidates
 from bookwheel.engine.rules.eligibility import Filters
@@ -85,6 +86,10 @@ class Page:
 
     def filled(self, planned: PlannedRow, page: int = 1) -> dict[str, Any]:
         """One carousel, with one page of its titles."""
+        if ROW_TYPES[planned.row.type].on_shelf:
+            row, candidates, _ = planned
+            are_in = self._context.rules.shelves.has(candidates.titles, row.values[0])
+            planned = planned._replace(candidates=candidates.where(are_in))
         picks = self._plan.fill(planned, self._strategy)
         length, carousel = self._plan.inputs.preset.row_length, self._empty(planned)
         shown, why = picks[(page - 1) * length : page * length], list[str]()

@@ -1,7 +1,7 @@
 """Pages, carousels and lists of titles as JSON, through the cache."""
 
 from collections.abc import Awaitable, Callable, Sequence
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from functools import partial
 from importlib.metadata import version
 from typing import Any
@@ -10,6 +10,7 @@ import orjson
 
 from bookwheel.cache.sealed import Entry
 from bookwheel.engine.carousels.plan import Plan
+from bookwheel.engine.carousels.row_types import ROW_TYPES
 from bookwheel.engine.pipeline import (
     PageRequest,
     ServingContext,
@@ -21,6 +22,7 @@ from bookwheel.engine.pipeline import (
 )
 from bookwheel.engine.rules.eligibility import PatronHistory
 from bookwheel.errors import InvalidInputError, NotFoundError, UnavailableError
+from bookwheel.presentation.availability import with_availability
 from bookwheel.presentation.cards import cards
 from bookwheel.presentation.reasons import reasons
 from bookwheel.service.access import Caller
@@ -33,7 +35,10 @@ from bookwheel.times import day_number
 
 _Request = tuple[ServingContext, PageRequest]
 _Maker = Callable[[Caller], Awaitable[dict[str, Any]]]
+_Made = tuple[bytes, bool]
+"""A value for the cache, and whether it holds only while the shelves stay as they are."""
 
+_LINKS = ("title_url", "cover_url", "hold_url")
 _GONE = "This carousel is no longer offered. List the carousels again."
 
 
@@ -43,7 +48,7 @@ class Recommendations:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime, self._settings = runtime, runtime.settings
         self.row_ids = RowIds(runtime.secret)
-        shaping = self._settings.model_dump(include={"preset", "page", "title_url", "cover_url"})
+        shaping = self._settings.model_dump(include={"preset", "page", *_LINKS})
         self._shaping = runtime.secret.derive(
             "settings", orjson.dumps([version("bookwheel"), shaping])
         ).hex()
@@ -80,7 +85,7 @@ class Recommendations:
 
     async def similar(self, caller: Caller, choices: Choices, title_id: str, limit: int) -> bytes:
         async def make(caller: Caller) -> dict[str, Any]:
-            context, title = caller.snapshot.usual.context, _title(caller, title_id)
+            context, title = _usual(caller).context, _title(caller, title_id)
             patron = await self._history(caller, choices)
             picks = similar_titles(context, title, patron, choices.filters, limit)
             why = reasons(context, title, picks, choices.locale)
@@ -117,33 +122,38 @@ class Recommendations:
         numbers = recommender.context.index.catalog.numbers(title_ids)
         if title_ids and not len(numbers):
             raise InvalidInputError("None of these titles is in the catalog.")
+        shelves = self._runtime.shelves
+        recommender = recommender.with_shelves(shelves)
         plan = plan_page(*_request(recommender, PatronHistory(numbers), choices))
         page = Page(recommender, plan, choices, self._settings, self.row_ids, b"nobody")
-        return orjson.dumps(page.listing(len(plan.rows)))
+        reply = orjson.dumps(page.listing(len(plan.rows)))
+        return with_availability(reply, shelves, choices.filters.branch)
 
     async def _reply(
         self, caller: Caller, choices: Choices, request: tuple[object, ...], make: _Maker
     ) -> bytes:
-        async def encoded(caller: Caller) -> bytes:
+        async def encoded(caller: Caller) -> _Made:
             async with self._runtime.anonymous.turn() if caller.role == "anyone" else nullcontext():
-                return orjson.dumps(await make(caller))
+                reply = await make(caller)
+                return orjson.dumps(reply), choices.filters.available or _has_shelf_row(reply)
+
+        async def answer(caller: Caller) -> bytes:
+            reply = await self._cached(caller, (request, choices), partial(encoded, caller))
+            return with_availability(reply, caller.shelves, choices.filters.branch)
 
         if caller.patron_state:
-            try:
-                return await self._cached(caller, (request, choices), partial(encoded, caller))
-            except UnavailableError:
-                pass
+            with suppress(UnavailableError):
+                return await answer(caller)
         FALLBACKS.inc()
         if caller.patron_key and not choices.filters.audience:
             raise UnavailableError(
                 "The database is out of reach. State an audience to get the visitors' page."
             )
-        visitor = caller._replace(patron_key=None, patron_state=None)
-        return await self._cached(visitor, (request, choices), partial(encoded, visitor))
+        return await answer(caller._replace(patron_key=None, patron_state=None))
 
     async def _plan(self, caller: Caller, choices: Choices) -> Plan:
-        async def make() -> bytes:
-            return pack(plan_page(*await self._request(caller, choices)))
+        async def make() -> _Made:
+            return pack(plan_page(*await self._request(caller, choices))), choices.filters.available
 
         request = ("plan", choices.filters, choices.today, choices.public_by)
         return unpack(
@@ -151,7 +161,7 @@ class Recommendations:
         )
 
     async def _record_page(self, caller: Caller, choices: Choices, title_id: str) -> Page:
-        usual, title = caller.snapshot.usual, _title(caller, title_id)
+        usual, title = _usual(caller), _title(caller, title_id)
         plan = plan_record_page(
             *_request(usual, await self._history(caller, choices), choices), title
         )
@@ -159,19 +169,22 @@ class Recommendations:
         return Page(usual, plan, in_order, self._settings, self.row_ids, None)
 
     async def _cached(
-        self, caller: Caller, request: tuple[object, ...], make: Callable[[], Awaitable[bytes]]
+        self, caller: Caller, request: tuple[object, ...], make: Callable[[], Awaitable[_Made]]
     ) -> bytes:
         """The one place that builds keys. The version covers model, catalog, curation and arms."""
-        stamp = caller.patron_state and caller.patron_state.stamp
+        stamp, shelves = caller.patron_state and caller.patron_state.stamp, caller.shelves
         patron = (caller.patron_key or b"").hex()
-        parts = (self._shaping, caller.snapshot.version, patron, stamp, request)
+        parts = (self._shaping, caller.snapshot.version, bool(shelves), patron, stamp, request)
         cache = self._runtime.cache if patron else self._runtime.visitors_cache
-        entry = Entry(cache, self._runtime.secret, parts)
-        value = await entry.get()
-        (CACHE_MISSES if value is None else CACHE_HITS).inc()
-        if value is None:
-            value = await make()
-            await entry.set(value, self._settings.cache_minutes * 60)
+        entry, current = Entry(cache, self._runtime.secret, parts), b"%d" % shelves.version
+        made_for, found, value = (await entry.get() or b"").partition(b" ")
+        if found and made_for in (b"", current):
+            CACHE_HITS.inc()
+            return value
+        CACHE_MISSES.inc()
+        value, follows_shelves = await make()
+        made_for = current if follows_shelves else b""
+        await entry.set(b"%b %b" % (made_for, value), self._settings.cache_minutes * 60)
         return value
 
     async def _request(self, caller: Caller, choices: Choices) -> _Request:
@@ -206,4 +219,14 @@ def _title(caller: Caller, title_id: str) -> int:
 def _recommender(caller: Caller) -> Recommender:
     """Patrons who opted out take part in no experiment."""
     opted_out = caller.patron_state and caller.patron_state.consent == 0
-    return caller.snapshot.recommender(None if opted_out else caller.patron_key)
+    recommender = caller.snapshot.recommender(None if opted_out else caller.patron_key)
+    return recommender.with_shelves(caller.shelves)
+
+
+def _usual(caller: Caller) -> Recommender:
+    return caller.snapshot.usual.with_shelves(caller.shelves)
+
+
+def _has_shelf_row(reply: dict[str, Any]) -> bool:
+    filled = (each for each in reply.get("carousels", [reply]) if each.keys() >= {"type", "items"})
+    return any(ROW_TYPES[each["type"]].on_shelf for each in filled)

@@ -37,6 +37,8 @@ def read_overview(database: Database) -> dict[str, Any]:
         if (shown := if_enough_patrons(row.impressions, row.viewers))
     ]
     patrons = status["patrons"]
+    if status["sync"]:
+        del status["sync"]["patrons"]  # a count there may be of fewer than five
     return status | {
         "loans": if_enough_patrons(status["loans"], patrons),
         "patrons": if_enough_patrons(patrons, patrons),

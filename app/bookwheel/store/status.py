@@ -9,6 +9,7 @@ from bookwheel.store.catalog.works import count_works
 from bookwheel.store.db.database import Database
 from bookwheel.store.db.state import read_state
 from bookwheel.store.db.tables import copies, loans, titles
+from bookwheel.store.sync import read_sync_status
 from bookwheel.times import UNDATED, now, to_datetime
 
 
@@ -27,6 +28,8 @@ def read_status(database: Database) -> dict[str, Any]:
             "patrons": patron_count,
             "newest_loan": to_datetime(UNDATED if newest is None else newest),
             "imported_at": to_datetime(read_state(connection).imported_at or UNDATED),
+            "shelves_at": to_datetime(read_state(connection).shelves_at or UNDATED),
+            "sync": _last_sync(connection),
             "model": _described(slots[LIVE]) if LIVE in slots else None,
             "models": [_described(model) for slot, model in sorted(slots.items()) if slot != LIVE],
         }
@@ -38,6 +41,14 @@ def newest_loan(connection: Connection, crowd: int) -> int:
     query = select(newest).group_by(loans.c.patron).order_by(newest.desc())
     time: int | None = connection.scalar(query.offset(crowd - 1).limit(1))
     return UNDATED if time is None else time
+
+
+def _last_sync(connection: Connection) -> dict[str, Any] | None:
+    status = read_sync_status(connection)
+    times = {
+        name: to_datetime(getattr(status, name) or UNDATED) for name in ("tried_at", "succeeded_at")
+    }
+    return status.model_dump() | times if status.tried_at else None
 
 
 def _described(model: Published) -> dict[str, Any]:

@@ -73,7 +73,8 @@ async def read_title(request: Request, title_id: str) -> dict[str, Any]:
     title = context.index.catalog.number(title_id)
     if not title:
         raise NotFoundError("No title has this id.")
-    return cards(context, services(request).runtime.settings, [Pick(title, "collection")])[0]
+    [card] = cards(context, services(request).runtime.settings, [Pick(title, "collection")])
+    return card | {"available": None}
 
 
 def _known(request: Request, reader: str) -> str:

@@ -43,6 +43,7 @@ class FilterQuery(BaseModel, frozen=True):
     language: Code | None = Field(None, description="Of the books: `es`, or several: `es,en`")
     medium: Code | None = Field(None, description="Such as `book`, `large print` or `audiobook`")
     branch: Code | None = Field(None, description="Only what this branch holds")
+    available: bool = Field(False, description="Only what is on the shelf, at `branch` if given")
 
     def choices(self, request: Request, base: str | None = None) -> Choices:
         """What a caller asks for, with the defaults and within what their credential allows."""
@@ -56,6 +57,7 @@ class FilterQuery(BaseModel, frozen=True):
             languages=_languages(self.language) if self.language else (),
             medium=self.medium and fields.medium(self.medium),
             branch=self.branch,
+            available=self.available,
         )
         today = day_of(now(), services(request).runtime.database.policy.zone)
         return Choices(

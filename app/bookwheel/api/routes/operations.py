@@ -27,6 +27,5 @@ async def readiness(request: Request) -> dict[str, str | None]:
 @router.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
 async def metrics(request: Request) -> Response:
     """Prometheus metrics."""
-    return Response(
-        render_metrics(services(request).runtime.snapshot), media_type=CONTENT_TYPE_LATEST
-    )
+    runtime = services(request).runtime
+    return Response(render_metrics(runtime.snapshot, runtime.news), media_type=CONTENT_TYPE_LATEST)

@@ -12,6 +12,7 @@ from bookwheel.engine.index.classes import with_class
 from bookwheel.errors import InvalidInputError, refuse_misspelled
 from bookwheel.ingest.clean import fields
 from bookwheel.ingest.clean.titles import clean_title, unreadable
+from bookwheel.ingest.load.batches import post_copies
 from bookwheel.records import Audience
 from bookwheel.service import records
 from bookwheel.times import to_time
@@ -19,6 +20,7 @@ from bookwheel.times import to_time
 router = router_for("catalog", tag="Titles and loans")
 
 Id = Annotated[str, AfterValidator(lambda text: fields.identifier(text, typed=False))]
+Text = Annotated[str, Field(max_length=500), AfterValidator(fields.text)]
 Year = Annotated[int, Field(gt=-10_000, lt=2100)]
 
 
@@ -77,6 +79,38 @@ class NewTitle(BaseModel, extra="allow"):
     summary: str | None = Field(None, description="Kept as plain text, up to 2,000 characters")
     call_number: str | None = None
     publisher: str | None = None
+
+
+class NewCopy(BaseModel, extra="allow"):
+    """A copy to add or update."""
+
+    copy_id: Id = Field(examples=["i7654321"])
+    title_id: Id = Field(examples=["b1234567"])
+    branch: Text | None = Field(None, description="Left out, it stays", examples=["Central"])
+    status: Text = Field(
+        description="Such as `available`, `checked out`, `in transit` or `lost`",
+        examples=["checked out"],
+    )
+    call_number: Text | None = Field(None, description="Left out, it stays")
+
+    @model_validator(mode="after")
+    def _spelled_as_meant(self) -> Self:
+        refuse_misspelled(self.model_extra or (), NewCopy.model_fields)
+        if not fields.keyword(self.status):
+            raise ValueError("status is blank")
+        return self
+
+    def row(self) -> dict[str, str]:
+        """As a file of copies would have it."""
+        return {name: getattr(self, name) or "" for name in NewCopy.model_fields}
+
+
+@router.post("/copies", status_code=204)
+async def put_copies(
+    request: Request, copies: Annotated[list[NewCopy], Body(max_length=10_000)]
+) -> None:
+    """Record where copies are, all or none. Send every change; an empty list says there is none."""
+    await services(request).runtime.write(post_copies, [copy.row() for copy in copies])
 
 
 @router.post("/loans")

@@ -48,6 +48,8 @@ class Card(Record):
     byline: str | None = Field(description="The author as on a cover", examples=["Agatha Christie"])
     url: str | None = Field(description="From the `title_url` setting")
     cover: str | None = Field(description="From the `cover_url` setting")
+    hold_url: str | None = Field(description="From the `hold_url` setting")
+    available: bool | None = Field(description="On the shelf now, at `branch` if one was given")
     picked_by: PickedBy
     reason: str | None = Field(description="Of a read-alike", examples=["Same theme: Egypt"])
 

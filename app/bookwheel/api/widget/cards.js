@@ -23,8 +23,8 @@ export function button(kind, label, action, ...children) {
   return element;
 }
 
-/** Without an item, a blank of the same size. */
-export function card(item, why) {
+/** Without an item, a blank of the same size. `status` says whether the book is in. */
+export function card(item, why, status) {
   const href = webAddress(item?.url);
   const face = make(
     href ? "a" : "div",
@@ -36,6 +36,7 @@ export function card(item, why) {
       make("span", { class: "title", lang: item?.language, dir: "auto" }, item?.title),
       make("span", { class: "byline", dir: "auto" }, item?.byline),
     ),
+    status && make("span", { class: "status", "data-in": item.available }, status),
     why && make("span", { class: "why", "data-by": item?.picked_by }, why),
   );
   return make("li", { class: item ? "card" : "card blank", "aria-hidden": !item }, face);
@@ -72,7 +73,7 @@ export function cover(item) {
 function typeSize(title) {
   const words = title.split(/[\s\p{sc=Han}-]/u);
   const widths = words.map((word) => [...word].reduce((sum, letter) => sum + ems(letter), 0));
-  return Math.max(8, Math.min(17, 80 / Math.max(...widths), 64 / Math.sqrt(title.length)));
+  return Math.max(8, Math.min(17, 76 / Math.max(...widths), 64 / Math.sqrt(title.length)));
 }
 
 function ems(letter) {

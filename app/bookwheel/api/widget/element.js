@@ -7,7 +7,7 @@ import { Row } from "./row.js";
 import { Service, SignedOut } from "./service.js";
 import { wordsFor } from "./words.js";
 
-const FILTERS = ["audience", "language", "medium", "branch"];
+const FILTERS = ["audience", "language", "medium", "branch", "available"];
 const CHOICES = [...FILTERS, "strategy", "on"];
 const FIRST_ROWS = 3;
 
@@ -85,9 +85,11 @@ class Carousels extends HTMLElement {
     const reader = this.#reader;
     const service = new Service(locale, reader, ...credentials);
     const title = this.getAttribute("similar-to");
-    const similar = title !== null && `titles/${encodeURIComponent(title)}/similar`;
+    const oneRow = title !== null && [1, Infinity].includes(this.#mostRows);
+    const route = oneRow ? "similar" : "carousels";
+    const similar = title !== null && `titles/${encodeURIComponent(title)}/${route}`;
     const query = this.#query(similar ? FILTERS : CHOICES);
-    if (!similar) query.set("fill", Math.min(FIRST_ROWS, this.#mostRows));
+    if (!oneRow) query.set("fill", Math.min(FIRST_ROWS, this.#mostRows));
 
     const open = async (get) => ({
       reply: await get(`?${query}`),
@@ -162,6 +164,7 @@ class Carousels extends HTMLElement {
 
   #query(names) {
     const stated = names.map((name) => [name, this.getAttribute(name)]);
+    if (this.getAttribute("available") === "") stated.push(["available", "true"]);
     return new URLSearchParams(stated.filter(([, value]) => value));
   }
 

@@ -107,7 +107,8 @@ export class Row {
 
   #card(item) {
     const { words, explain, reporter, select } = this.#view;
-    const element = card(item, explain && words[item.picked_by]);
+    const status = { true: words.in, false: words.out }[item.available];
+    const element = card(item, explain && words[item.picked_by], status);
     const subject = { title_id: item.id, carousel: this.#id };
     const face = element.firstChild;
     face.addEventListener("click", (event) => {

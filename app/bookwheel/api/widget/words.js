@@ -39,6 +39,8 @@ const WORDS = {
     "Wird nicht mehr empfohlen",
     "No volveremos a sugerirlo",
   ],
+  in: ["On shelf", "Aanwezig", "En rayon", "Verfügbar", "Disponible"],
+  out: ["Out", "Niet aanwezig", "Sorti", "Nicht da", "No disponible"],
   undo: ["Undo", "Herstellen", "Annuler", "Rückgängig", "Deshacer"],
   prediction: ["A good match", "Past goed", "Bien assorti", "Passt gut", "Encaja bien"],
   collection: [

@@ -144,7 +144,7 @@ class _Chooser:
             if count < (1 if row_type.as_listed else self._preset.min_row_length):
                 del self._open[index]
                 offers.remove(index)
-            self._values[index] = worth * _SAME_TYPE ** self._used[row_type]
+            self._values[index] = worth * row_type.weight * _SAME_TYPE ** self._used[row_type]
         return False
 
     def _take(self, index: int) -> None:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from bookwheel.engine.arrays import NOTHING, Array, among
-from bookwheel.engine.carousels.plan import PlannedRow
+from bookwheel.engine.carousels.plan import NEUTRAL_HEADINGS, PlannedRow
 from bookwheel.engine.carousels.rows import Row
 from bookwheel.engine.carousels.strategies import RowCandidates
 from bookwheel.engine.index.columns import Kind
@@ -53,6 +53,11 @@ class RecordPage:
     def rows(self, preset: Preset) -> list[PlannedRow]:
         """Those that have titles. No title is in two."""
         record, longest = self._catalog.record(self._title), preset.row_length * preset.row_pages
+        like = Row("like", name=record["id"])
+        if not self._catalog.showable[self._title]:  # it may be suppressed, so nothing names it
+            titles = self.read_alikes(2 * preset.row_length)
+            unnamed = PlannedRow(like, RowCandidates(NOTHING, titles), NEUTRAL_HEADINGS[0])
+            return [unnamed] if len(titles) else []
         term = self._catalog.term(Kind.AUTHOR, record["author"] or "")
         theirs = NOTHING if term is None else self._index.public.popular_with[term]
         series = self._eligibility.as_listed(self._volumes())[:longest]
@@ -63,7 +68,7 @@ class RecordPage:
         alike = self.read_alikes(2 * preset.row_length, np.concatenate((series, others)))
         found = {
             Row("series", values=(record["series"],), name=record["id"]): series,
-            Row("like", name=record["id"]): alike,
+            like: alike,
             Row("author", values=(record["author"],), name=record["id"]): others,
         }
         return [

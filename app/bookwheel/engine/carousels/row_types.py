@@ -9,7 +9,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from bookwheel.engine.arrays import first_of_each
+from bookwheel.engine.arrays import Array, among, evenly, first_of_each
 from bookwheel.engine.carousels.appeal import suits
 from bookwheel.engine.carousels.rows import ROW_TYPES, Row, RowInputs, RowType, Wanted, Words
 from bookwheel.engine.carousels.seeds import Seeds, Terms
@@ -25,7 +25,7 @@ from bookwheel.times import day_number
 __all__ = ["ROW_TYPES", "types_of"]
 
 _LIKE_ROWS, _LIKE_DEPTH, _LIKE_LENGTH = 2, 12, 24
-_POPULAR_LENGTH, _SURE_PICKS = 100, 10
+_POPULAR_LENGTH, _SURE_PICKS, _SHELF_DEPTH = 100, 10, 1_000
 
 
 def types_of(preset: Preset) -> list[RowType]:
@@ -191,6 +191,27 @@ class Popular(RowType, name="popular"):
 
     def wanted(self, row: Row, inputs: RowInputs) -> Wanted:
         return Wanted(inputs.eligibility.first(inputs.index.public.trending, _POPULAR_LENGTH))
+
+
+class OnTheShelf(RowType, name="shelf"):
+    """What one branch holds. Copies that are out give way when it is filled, not in the plan."""
+
+    heading, reason = "On the shelf now", "Ready to borrow at your branch"
+    place, weight, on_shelf = "expected", 0.85, True
+
+    def propose(self, inputs: RowInputs) -> list[Row]:
+        branch = inputs.branch
+        return [Row(self.name, values=(branch,))] if branch and inputs.rules.shelves else []
+
+    def wanted(self, row: Row, inputs: RowInputs) -> Wanted:
+        catalog = inputs.index.catalog
+        held, popular = catalog.held_by(row.values[0]), inputs.fill.popularity.popular
+        titles = np.concatenate((inputs.predictions, popular[:_SHELF_DEPTH], evenly(held, 100)))
+
+        def belonging(titles: Array) -> Array:
+            return (among(titles, held) & suits(inputs.profile, titles)).nonzero()[0]
+
+        return Wanted(catalog.work[titles[belonging(titles)]], among=belonging)
 
 
 class _Frequent(RowType):

@@ -54,6 +54,8 @@ class RowInputs:
     """The real date, for all but staff: a page for a later day shows no list before its start."""
     passed_over: Array
     """The works that the reader has often seen and never opened."""
+    branch: str | None
+    """The one that was stated, or else the patron's own."""
 
 
 class Wanted(NamedTuple):
@@ -94,6 +96,8 @@ class RowType:
     """Whether the setting `more_rows` can leave it out."""
     place: ClassVar[Literal["staff", "first", "expected", "by worth"]] = "by worth"
     """Staff's rows lead a page. An expected row is on it whatever it adds."""
+    weight: ClassVar[float] = 1
+    """Of its worth. With less it stands lower, and leaves the best titles to others."""
     repeats_freely: ClassVar[bool] = False
     """Whether a second row of the type is worth as much as the first."""
     broad: ClassVar[bool] = False
@@ -102,6 +106,8 @@ class RowType:
     """Whether it keeps all its titles, with nothing for a strategy to choose."""
     as_listed: ClassVar[bool] = False
     """Whether its titles keep their order and their volume, however few they are."""
+    on_shelf: ClassVar[bool] = False
+    """Whether it shows only those of its titles that are in, at the branch that is its value."""
 
     def __init_subclass__(cls, name: str = "") -> None:
         if ROW_TYPES.get(name):

@@ -31,6 +31,7 @@ from bookwheel.engine.index.columns import (
     term_key,
 )
 from bookwheel.engine.index.terms import TermSummary
+from bookwheel.engine.index.text import fold
 from bookwheel.engine.index.tokens import weigh_tokens
 from bookwheel.engine.index.works import READING_MEDIUMS, commonest_language
 from bookwheel.records import Holding, KeyedTitle, Title
@@ -42,7 +43,7 @@ _NO_TITLE = Title(id="", title="", hidden=True)
 class Catalog(Columns):
     """The columns of all titles, and what follows from them as a whole."""
 
-    FORMAT: ClassVar[int] = 3
+    FORMAT: ClassVar[int] = 4
 
     by_id: Array
     """The titles in the order of `id_hash`."""
@@ -150,6 +151,10 @@ class Catalog(Columns):
     def number(self, title_id: str) -> int | None:
         """The number of the title with this id, if there is one."""
         return next(iter(self.numbers([title_id]).tolist()), None)
+
+    def held_by(self, branch: str) -> Array:
+        """The lendable titles of a branch, sorted."""
+        return self.held[self.branches.find(fold(branch).encode()) or 0]
 
     def record(self, title: int) -> dict[str, Any]:
         """The fields that a card shows, with one spelling throughout for each heading."""

@@ -97,7 +97,7 @@ class Columns:
         """The titles come in the order of their numbers."""
         originals = find_works(keyed, main_language)
         titles = _share_among_editions([each.title for each in keyed], originals)
-        lendable, held_at = _holdings(holdings)
+        lendable, held_at, marks = _holdings(holdings)
         terms, spellings, term_keys = _terms(titles, originals)
         held = [sorted(held_at.get(each.number, ())) for each in keyed]
         branch, branches = _codes([name for names in held for name in names])
@@ -105,7 +105,10 @@ class Columns:
         language, languages = _codes([title.language for title in titles])
         showable = [not t.hidden and lendable.get(number, True) for number, _, t in keyed]
         return cls(
-            records=Texts.of(orjson.dumps(_record(title)) for title in titles),
+            records=Texts.of(
+                orjson.dumps(_record(t, marks.get(k.number)))
+                for k, t in zip(keyed, titles, strict=True)
+            ),
             id_hash=hashes(title.id for title in titles),
             work_hash=hashes(each.work_key for each in keyed),
             work=np.array([keyed[row].number for row in originals], np.int32),
@@ -144,15 +147,19 @@ def hashes(texts: Iterable[str], size: int = 8) -> Array:
     return np.frombuffer(b"".join(digests), f"<u{size}")
 
 
-def _holdings(holdings: Iterable[Holding]) -> tuple[dict[int, bool], dict[int, set[str]]]:
-    """For the titles that have copies: whether any is lendable, and at which branches."""
+def _holdings(
+    holdings: Iterable[Holding],
+) -> tuple[dict[int, bool], dict[int, set[str]], dict[int, str]]:
+    """For the titles that have copies: if any is lendable, at which branches, under what mark."""
     lendable: dict[int, bool] = defaultdict(bool)
-    held_at = defaultdict(set)
-    for title, branch, is_lendable in holdings:
+    held_at, marks = defaultdict(set), dict[int, str]()
+    for title, branch, is_lendable, mark in holdings:
         lendable[title] |= is_lendable
         if is_lendable and branch:
             held_at[title].add(fold(branch))
-    return lendable, held_at
+        if is_lendable and mark:
+            marks[title] = min(mark, marks.get(title, mark))
+    return lendable, held_at, marks
 
 
 def _share_among_editions(titles: list[Title], originals: list[int]) -> list[Title]:
@@ -258,8 +265,10 @@ def _codes(values: Sequence[str | None]) -> tuple[Array, Texts]:
     )
 
 
-def _record(title: Title) -> dict[str, Any]:
+def _record(title: Title, shelf_mark: str | None) -> dict[str, Any]:
     record = title._asdict()
+    if shelf_mark and shelf_mark != title.call_number:
+        record["shelf_mark"] = shelf_mark
     del record["work_id"], record["hidden"], record["summary"]
     record["genres"], record["subjects"] = _once(title.genres), _once(title.subjects)
     record["byline"] = title.author and byline(title.author)

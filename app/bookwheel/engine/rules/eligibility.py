@@ -11,7 +11,7 @@ from bookwheel.engine.arrays.compiled import Int, Int32s, Int64s, compiled
 from bookwheel.engine.arrays.sums import Memo
 from bookwheel.engine.index.catalog import Catalog
 from bookwheel.engine.index.popularity import Popularity
-from bookwheel.engine.index.text import fold
+from bookwheel.engine.index.shelves import Shelves
 from bookwheel.engine.rules.audience import audiences_for, flags, languages_for, titles_read
 from bookwheel.engine.rules.repeats import Bundles, first_to_read_so
 from bookwheel.records import Audience
@@ -30,6 +30,7 @@ class Filters(NamedTuple):
     languages: tuple[str, ...] = ()
     medium: str | None = None
     branch: str | None = None
+    available: bool = False
 
 
 class PatronHistory(NamedTuple):
@@ -38,12 +39,14 @@ class PatronHistory(NamedTuple):
     loans: Array = NOTHING
     """Oldest first."""
     dismissed: Array = NOTHING
+    """Marked as of no interest, or on hold."""
     predictions: Array | None = None
     """The trainer's top-N."""
     changed: bool = False
     """Whether the loans differ from those that the predictions came from."""
     passed_over: Array = NOTHING
     """Shown on many earlier days, and never opened."""
+    branch: str | None = None
 
     def has_loans_in(self, catalog: Catalog) -> bool:
         """Whether the catalog knows any of the loans, so that a page can be personal."""
@@ -59,6 +62,7 @@ class Eligibility:
         popularity: Popularity,
         withheld: Array,
         bundles: Bundles,
+        shelves: Shelves,
         patron: PatronHistory,
         filters: Filters,
         *,
@@ -77,9 +81,10 @@ class Eligibility:
         """Whether each audience code may be shown."""
         self._languages = languages_for(catalog, judged, filters.languages)
         self._mediums = flags(catalog.mediums, (filters.medium,)) if filters.medium else None
+        self._on_shelf = partial(shelves.has, branch=filters.branch) if filters.available else None
         self._held = None
-        if filters.branch:
-            self._held = catalog.held[catalog.branches.find(fold(filters.branch).encode()) or 0]
+        if filters.branch and not filters.available:
+            self._held = catalog.held_by(filters.branch)
             self._everywhere = flags(catalog.mediums, _EVERYWHERE)
 
     def editions(self, works: Array) -> Array:
@@ -148,6 +153,8 @@ class Eligibility:
             allowed &= self._mediums[catalog.medium[titles]]
         if self._held is not None:
             allowed &= among(titles, self._held) | self._everywhere[catalog.medium[titles]]
+        if self._on_shelf:
+            allowed &= self._on_shelf(titles)
         return allowed
 
 

@@ -1,6 +1,8 @@
 """The rules of one library, from which those for each reader follow."""
 
 from collections.abc import Iterable
+from copy import copy
+from typing import Self
 
 import numpy as np
 
@@ -8,6 +10,7 @@ from bookwheel.engine.arrays import NOTHING, Array, distinct
 from bookwheel.engine.index.catalog import Catalog
 from bookwheel.engine.index.columns import CHILD
 from bookwheel.engine.index.popularity import Popularity
+from bookwheel.engine.index.shelves import Shelves
 from bookwheel.engine.rules.audience import young_audience
 from bookwheel.engine.rules.curation import Curation
 from bookwheel.engine.rules.eligibility import Eligibility, Filters, PatronHistory
@@ -25,6 +28,13 @@ class LibraryRules:
         self.headings, self._bundles = Headings(catalog, curation), Bundles(catalog)
         blocked = catalog.editions.gather(self.works_named(curation.blocked))[1]
         self._withheld = distinct(np.concatenate((blocked, withdrawn)))
+        self.shelves = Shelves()
+
+    def with_shelves(self, shelves: Shelves) -> Self:
+        """The same rules, knowing what is on the shelves."""
+        knowing = copy(self)
+        knowing.shelves = shelves
+        return knowing
 
     def works_named(self, title_ids: Iterable[str]) -> Array:
         """The works of the titles with these ids."""
@@ -43,6 +53,7 @@ class LibraryRules:
             popularity,
             self._withheld,
             self._bundles,
+            self.shelves,
             patron,
             filters,
             guarded=guarded,

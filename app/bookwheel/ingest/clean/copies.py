@@ -92,6 +92,12 @@ class CopyIds:
         return Ids(self.known, check_digits=True)
 
 
+def labels_in(rows: Iterable[Row]) -> set[str]:
+    """The ids under which the copies of these rows may be stored."""
+    labels = {_label(row, name) for row in rows for name in ("copy_id", "barcode")}
+    return labels.union(_UNNUMBERED + label for label in labels)
+
+
 def _label(row: Row, name: str) -> str:
     text = fields.code(row.get(name, ""))
     return "" if text.strip(".-") in fields.NULLS else text
@@ -122,6 +128,7 @@ def clean_copy(
         medium=local.get("medium"),
         call_number=names.call_number(call_number) if call_number else None,
         out=local.get("out", _is_out(state, row.get("out"))),
+        current_branch=_current_branch(row, codes) if "current_branch" in row else None,
     )
 
 
@@ -144,6 +151,12 @@ def _is_out(state: State | None, due: str | None) -> bool | None:
     if state == "out" or (due and (fields.flag(due) or re.search("[1-9]", due))):
         return True
     return False if state == "in" or due is not None else None
+
+
+def _current_branch(row: Row, codes: Codes) -> str | None:
+    if (code := row["current_branch"]) == row.get("branch"):
+        return None
+    return codes.meaning({"branch": code}).get("branch") or _branch(code)
 
 
 @lru_cache(1_000)

@@ -17,9 +17,11 @@ from bookwheel.ingest.sources.formats import find_sources
 from bookwheel.progress import Progress, silent
 from bookwheel.records import Copy, Loan, Title
 from bookwheel.store.catalog.changes import announce_titles
+from bookwheel.store.catalog.shelves import announce_shelves
 from bookwheel.store.catalog.works import renew_work_keys
 from bookwheel.store.db.database import Database
 from bookwheel.store.db.state import announce_loans
+from bookwheel.times import now
 
 KINDS = ("titles", "copies", "loans")
 _DEFAULTS = ImportOptions()
@@ -60,8 +62,11 @@ def load(
             CatalogImport(run, kind).load(sources)
         if options.dry_run:
             connection.rollback()
-        elif report.changes.total():
+            return report
+        if report.changes.total():
             (announce_loans if kind == "loans" else announce_titles)(connection)
+        if kind != "loans":
+            announce_shelves(connection, min(run.made_at, now()) if report.tells_shelves else None)
     if options.replace:
         database.flush_erased()
     return report

@@ -6,7 +6,14 @@ from itertools import chain
 from typing import Any, TypeVar
 
 from bookwheel.ingest.clean import fields
-from bookwheel.ingest.clean.copies import Codes, CopyIds, clean_copy, has_status, unknown_status
+from bookwheel.ingest.clean.copies import (
+    Codes,
+    CopyIds,
+    clean_copy,
+    has_status,
+    labels_in,
+    unknown_status,
+)
 from bookwheel.ingest.clean.dates import Dates
 from bookwheel.ingest.clean.ids import Ids
 from bookwheel.ingest.clean.titles import clean_title, merge, unreadable
@@ -14,6 +21,7 @@ from bookwheel.ingest.load.run import Run
 from bookwheel.ingest.mapping.columns import CODES
 from bookwheel.ingest.report import SkippedError
 from bookwheel.ingest.sources.base import Source
+from bookwheel.ingest.sources.batch import Batch
 from bookwheel.records import Copy, Title
 from bookwheel.store.catalog import copies, titles
 from bookwheel.store.catalog.completeness import read_completeness
@@ -22,6 +30,7 @@ from bookwheel.store.patrons.replace import Removal
 
 _BATCH = 10_000  # each holds a few of Postgres's limited locks until the commit
 _MOST_REASONS = 30
+LENDABLE_MEANWHILE = ", and counts as lendable"
 Record = TypeVar("Record", Title, Copy)
 
 
@@ -32,15 +41,21 @@ class CatalogImport:
     too, a copy that is not lendable stays so unless its source has a field for the status.
     """
 
-    def __init__(self, run: Run, kind: str) -> None:
+    def __init__(self, run: Run, kind: str, batch: Batch | None = None) -> None:
+        """For a `batch`, only what it names is looked up, unless ids have several forms."""
         self._run, self._kind, self._replace = run, kind, run.options.replace
         self._connection, self._report = run.connection, run.report
         self._codes, self._zone = Codes(run.database.policy, CODES), run.database.policy.zone
         self._newer = titles.newer_than_file(run.made_at, replace=self._replace)
         run.database.lock(run.connection, "titles")  # before reading the numbers that we hand on
-        self._numbers = titles.all_title_numbers(run.connection)
+        self._batch = batch if batch and not batch.system.check_digits else None
+        if self._batch:
+            named = self._batch.title_ids.union(map(fields.code, self._batch.title_ids))
+            self._numbers = titles.title_numbers(run.connection, named)
+        else:
+            self._numbers = titles.all_title_numbers(run.connection)
         self._met, self._hidden = set[str](), set[str]()
-        self._listed_titles, self._listed_copies = set[str](), set[str]()
+        self._listed_titles, self.listed_copies = set[str](), set[str]()
         """Also from rejected rows: a slip in a record does not mean that it was withdrawn."""
         self._nameless = 0
         """How many rejected rows do not even tell which record they are."""
@@ -51,18 +66,22 @@ class CatalogImport:
         title_ids = titles.listed_ids(connection) if self._replace and of_titles else set()
         copy_ids = copies.lendable_ids(connection) if self._replace else set()
         for source in sources:
-            (self._add_titles if of_titles else self._add_copies)(source)
+            self.add(source)
         posted = titles.posted_since(self._run.made_at - titles.EXPORT_DELAY)
         newer = titles.listed_ids(connection, posted) if title_ids else set()
         self._report.newer = len(newer)
         if gone := title_ids - self._listed_titles - newer:
             titles.unlist_titles(connection, self._approved("titles", gone, len(title_ids)))
-        if (self._listed_copies or not of_titles) and (gone := copy_ids - self._listed_copies):
+        if (self.listed_copies or not of_titles) and (gone := copy_ids - self.listed_copies):
             if of_titles:  # a title that stays though the sources lack it keeps its copies
                 staying = titles.listed_ids(connection) - self._listed_titles
                 gone -= copies.ids_of(connection, staying)
             copies.unlist_copies(connection, self._approved("copies", gone, len(copy_ids)))
         self._report.completeness = read_completeness(connection)
+
+    def add(self, source: Source) -> None:
+        """Store one source's records."""
+        (self._add_titles if self._kind == "titles" else self._add_copies)(source)
 
     def _approved(self, what: str, gone: set[str], total: int) -> set[str]:
         """The ids to unlist: none, if each of those that are absent may be in a nameless row."""
@@ -145,17 +164,20 @@ class CatalogImport:
                 if len(source.report.counts) < _MOST_REASONS
                 else "a status"
             )
-            source.report.note(f"{named} is unknown, and counts as lendable. See [codes.status]")
+            source.report.note(f"{named} is unknown{LENDABLE_MEANWHILE}. See [codes.status]")
         return clean_copy(row, copy_id, title_id, source.system.statuses, self._codes, dates)
 
     @cached_property
     def _copy_ids(self) -> CopyIds:
-        return CopyIds(copies.read_labels(self._connection))
+        if not self._batch:
+            return CopyIds(copies.read_labels(self._connection))
+        named, of = labels_in(self._batch.copies), list(self._numbers.values())
+        return CopyIds(copies.read_labels(self._connection, named, of))
 
     def _list_copy(self, row: Mapping[str, str], title_id: str, source: Source) -> str:
         title = self._numbers.get(title_id)
         copy_id = self._copy_ids.find(row, title, check_digits=source.system.check_digits)
-        self._listed_copies.update((copy_id, self._copy_ids.former.get(copy_id, copy_id)))
+        self.listed_copies.update((copy_id, self._copy_ids.former.get(copy_id, copy_id)))
         return copy_id
 
     def _save_titles(self, batch: list[Title], absent: list[str]) -> None:
@@ -188,7 +210,7 @@ class CatalogImport:
             kept += ["audience", "medium"]
         keeps_status = not has_status(columns)
         if keeps_status and "out" not in columns:
-            kept.append("out")
+            kept += ["out", "current_branch"]
         known, former = self._copy_ids.known, self._copy_ids.former
         renamed = {copy.id: former.pop(copy.id) for copy in batch if copy.id in former}
         wanted = {copy.id for copy in batch if copy.id in known}.union(renamed.values())
@@ -203,8 +225,12 @@ class CatalogImport:
             merged[copy.id] = copy
         known.update(merged)
         copies.delete_copies(connection, renamed.values())
-        changed = copies.save_copies(database, connection, merged.values(), self._numbers)
-        self._report.changes["copies added or changed"] += max(changed, len(renamed))
+        saved = copies.save_copies(
+            database, connection, merged.values(), self._numbers, self._run.made_at
+        )
+        self._report.changes["copies added or changed"] += max(len(saved.changed), len(renamed))
+        self._report.shelved += len(saved.quiet)
+        self._report.tells_shelves |= any(copy.out is not None for copy in batch)
 
 
 def _filled(record: Record, before: Record, names: list[str]) -> Record:

@@ -102,3 +102,8 @@ UNIMARC_ANY = System("", marc_copies={"995": {
 """By the French Recommendation 995."""
 # fmt: on
 SIERRA = SYSTEMS["sierra"]
+EVERGREEN_BY_OAI = SYSTEMS["evergreen"]._replace(
+    marc_copies={
+        "852": {"barcode": "g", "branch": "b", "shelf": "a", "call_number": "c", "status": "n"}
+    }
+)

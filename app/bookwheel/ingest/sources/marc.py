@@ -4,13 +4,12 @@ import re
 from collections.abc import Callable, Container, Iterator
 from functools import partial
 from itertools import islice
-from statistics import mode
 from typing import Any
 
-from bookwheel.ingest.mapping import marc21, unimarc
+from bookwheel.ingest.mapping.dialects import SAMPLE, Dialect
 from bookwheel.ingest.mapping.marc_copies import HOLDINGS_TAGS, embedded_copies, held_copies
 from bookwheel.ingest.mapping.marc_fields import Record
-from bookwheel.ingest.mapping.systems import ANY_SYSTEM, SYSTEMS, UNIMARC_ANY, UNIMARC_KOHA, System
+from bookwheel.ingest.mapping.systems import ANY_SYSTEM, SYSTEMS
 from bookwheel.ingest.options import ImportOptions
 from bookwheel.ingest.report import FileReport, Numbered, SkippedError
 from bookwheel.ingest.sources.base import Source
@@ -19,8 +18,16 @@ from bookwheel.records import Title
 
 Reader = Callable[[Stream, Container[str]], Iterator[Record | ValueError]]
 _USUAL_IDS = [system.marc_id for system in (*SYSTEMS.values(), ANY_SYSTEM)]
-_TELLING = {"leader", "008", "040", "100", "200", "245", "995", *(each[:3] for each in _USUAL_IDS)}
-_SAMPLE = 200
+TELLING_TAGS = {
+    "leader",
+    "008",
+    "040",
+    "100",
+    "200",
+    "245",
+    "995",
+    *(each[:3] for each in _USUAL_IDS),
+}
 _NO_TITLES = ("u", "v", "x", "y", "z")
 """Holdings and authority records, by leader/06."""
 
@@ -33,14 +40,12 @@ class MarcSource(Source):
         self.made_at, self.date_order = stream.made_at, options.date_order
         if kind not in ("titles", "copies"):
             raise stream.refusal(f"MARC holds no {kind}. Give them as CSV, xlsx or JSON")
-        top = list(islice(self._read(_TELLING), _SAMPLE))
+        top = list(islice(self._read(TELLING_TAGS), SAMPLE))
         if not (sample := [each for each in top if isinstance(each, Record)]):
             raise stream.refusal(f"no MARC record can be read{f': {top[0]}' if top else ''}")
         sample = [record for record in sample if _kind_of(record) not in _NO_TITLES]
-        is_unimarc = _most(["200" in record and "245" not in record for record in sample])
-        self._flavor = unimarc if is_unimarc else marc21
-        self.system = (_unimarc_system if is_unimarc else _system)(sample, options.system)
-        self._language = mode([*map(self._flavor.cataloging_language, sample)] or [""])
+        self._dialect = Dialect.of(sample, options.system)
+        self.system = self._dialect.system
         self.copy_fields = {name for each in self.system.marc_copies.values() for name in each}
         self.fields = Title._fields if kind == "titles" else self.copy_fields
         place = options.columns.get("title_id", self.system.marc_id)
@@ -50,13 +55,12 @@ class MarcSource(Source):
         self._id = (named[1] or named[2], named[3] or "")
         tried = [place] if self.system is not ANY_SYSTEM or options.columns else _USUAL_IDS
         self._no_id = f"no id in {', '.join(tried)}. Name its field with --column title_id='TAG$a'"
-        name = f"{'UNIMARC' if is_unimarc else 'MARC 21'} {self.system.name}".strip()
+        name = f"{'UNIMARC' if self._dialect.is_unimarc else 'MARC 21'} {self.system.name}".strip()
         self.report = FileReport(stream.name, "record", name, {"title_id": place})
 
     def records(self) -> Numbered[dict[str, Any]]:
         """Each title with its copies, or each copy, at the position of its MARC record."""
-        system, (hiding, *where) = self.system, self.system.marc_hidden
-        tags = {*self._flavor.TAGS, *HOLDINGS_TAGS, *system.marc_copies, self._id[0], where[0]}
+        system, tags = self.system, {*self._dialect.tags, *HOLDINGS_TAGS, self._id[0]}
         title_ids: dict[str, str] = {}  # by 001, which is how a holdings record names its title
         for position, record in enumerate(self._read(tags), 1):
             if isinstance(record, ValueError):
@@ -75,9 +79,7 @@ class MarcSource(Source):
                 if self._kind == "copies":
                     yield from self._rows(position, title_id, copies)
                     continue
-                row = self._flavor.title_row(record, self._language)
-                code = record.first(*where)
-                row[hiding] = code if hiding == "suppression" else row[hiding] or code == "1"
+                row = self._dialect.title_row(record)
                 yield position, row | {"title_id": title_id, "copies": copies}
 
     def _rows(
@@ -91,25 +93,3 @@ class MarcSource(Source):
 
 def _kind_of(record: Record) -> str:
     return record.first("leader")[6:7]
-
-
-def _system(sample: list[Record], stated: str | None) -> System:
-    """By most of the file, since single records keep the local fields of other libraries."""
-    likely = (each for each in SYSTEMS.values() if _most([_wrote(each, r) for r in sample]))
-    return SYSTEMS.get(stated or "") or next(likely, ANY_SYSTEM)
-
-
-def _unimarc_system(sample: list[Record], stated: str | None) -> System:
-    """Only Koha numbers its copies in $9."""
-    numbered = [field.first("9").isdigit() for record in sample for field in record.fields("995")]
-    return UNIMARC_KOHA if stated == "koha" or _most(numbered) else UNIMARC_ANY
-
-
-def _most(answers: list[bool]) -> bool:
-    return sum(answers) > len(answers) / 2
-
-
-def _wrote(system: System, record: Record) -> bool:
-    local = record.fields(system.marc_id[:3])
-    spelled = ("".join(f"${code}{value}" for code, value in each.subfields) for each in local)
-    return any(re.fullmatch(system.marc_mark, each) for each in spelled)

@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 from bookwheel.ingest.mapping.marc_fields import SUBFIELD, Record
 from bookwheel.ingest.options import ISO_5426, MARC_8
 from bookwheel.ingest.sources import json_records
+from bookwheel.ingest.sources.lax_xml import parse_xml
 from bookwheel.ingest.sources.marc_text import Decoder, mended
 from bookwheel.ingest.sources.streams import Stream
 
@@ -17,7 +18,6 @@ _ENTRY = re.compile("(...)....(.....)")  # tag, length, offset
 _XML_END = re.compile(r"</(?:[\w.-]+:)?record\s*>")
 _XML_START = re.compile(r"<([\w.-]+:)?(?:leader|controlfield|datafield)\b")
 _JSON_RECORD = re.compile(r'"leader"\s*:|"fields"\s*:\s*\[\s*\{\s*"\d{3}"')
-_NOT_XML = re.compile("\x1b[HI]|[\x00-\x08\x0b-\x1f]")
 
 
 def is_binary(stream: Stream) -> bool:
@@ -78,29 +78,31 @@ def read_xml(stream: Stream, tags: Container[str]) -> Iterator[Record | ValueErr
 
     Each record is parsed by itself, which also leaves no room for entity definitions.
     """
-    for piece in stream.pieces(stream.text(), _XML_END.split):
-        if not (start := _XML_START.search(piece)):
-            continue
-        text = piece[start.start() :]
-        if prefix := start[1]:
-            text = text.replace(f"<{prefix}", "<").replace(f"</{prefix}", "</")
-        try:
-            elements = _parsed(f"<record>{text}</record>")
-        except ElementTree.ParseError:
-            yield ValueError("the record is not well-formed XML")
-            continue
-        record = Record()
-        for element in elements:
-            if (tag := element.get("tag", "leader")) in tags:
-                record.setdefault(tag, []).append(_xml_field(element))
-        yield record if text.isascii() else mended(record, text.encode())
+    pieces = stream.pieces(stream.text(), _XML_END.split)
+    return (found for piece in pieces if (found := _xml_record(piece, tags)) is not None)
 
 
-def _parsed(text: str) -> ElementTree.Element:
+def xml_record(document: str, tags: Container[str]) -> Record | ValueError:
+    """The first MARCXML record in a document, or else why it cannot be read."""
+    found = _xml_record(_XML_END.split(document, maxsplit=1)[0], tags)
+    return ValueError("the record is not MARCXML") if found is None else found
+
+
+def _xml_record(piece: str, tags: Container[str]) -> Record | ValueError | None:
+    if not (start := _XML_START.search(piece)):
+        return None
+    text = piece[start.start() :]
+    if prefix := start[1]:
+        text = text.replace(f"<{prefix}", "<").replace(f"</{prefix}", "</")
     try:
-        return ElementTree.fromstring(text)
-    except ElementTree.ParseError:  # exports leave in control characters, which XML forbids
-        return ElementTree.fromstring(_NOT_XML.sub("", text))
+        elements = parse_xml(f"<record>{text}</record>")
+    except ElementTree.ParseError:
+        return ValueError("the record is not well-formed XML")
+    record = Record()
+    for element in elements:
+        if (tag := element.get("tag", "leader")) in tags:
+            record.setdefault(tag, []).append(_xml_field(element))
+    return record if text.isascii() else mended(record, text.encode())
 
 
 def _xml_field(element: ElementTree.Element) -> str:

@@ -11,10 +11,12 @@ from bookwheel.cache import Cache
 from bookwheel.cache.memory import MemoryCache
 from bookwheel.cache.redis import RedisCache
 from bookwheel.engine.carousels.row_types import types_of
+from bookwheel.engine.index.shelves import Shelves
 from bookwheel.errors import UnavailableError
 from bookwheel.service.worker.anonymous import AnonymousShare
 from bookwheel.service.worker.calls import Lane
 from bookwheel.service.worker.jobs import Job, in_thread
+from bookwheel.service.worker.news import News, read_news
 from bookwheel.service.worker.snapshot import Arrays, load_snapshot
 from bookwheel.settings import Settings
 from bookwheel.store.artifacts import indexing
@@ -47,6 +49,7 @@ class Runtime:
         self.read, self.write, self.erase = (Lane(database, self.reads, n) for n in (5, 4, 2))
         self._arrays, self.snapshot = arrays, load_snapshot(database, arrays)
         self._reload = Job("reload", self._load)
+        self.news, self._listen = News(), Job("news", self._read_news)
         self._index = Job("index", self._index_and_load)
         self._fetch = Job("fetch", self._fetch_and_load)
         self._flush = Job("flush", lambda: in_thread(database.flush_erased))
@@ -57,13 +60,22 @@ class Runtime:
         patron_state = await self.reads.patron_state(patron_key, probe=probe)
         await self._reload.ensure(lambda: self.snapshot.state.revision == patron_state.revision)
         if len(self._arrays.index.catalog) < indexing.QUICK_TO_INDEX:  # so requests can wait
+            await self._listen.ensure(lambda: self.news.pulse == patron_state.pulse)
             await self._fetch.ensure(lambda: self.snapshot.complete)
             await self._index.ensure(
                 lambda: self.snapshot.index_state.is_current and self._arrays.index.fits
             )
-        elif not self.snapshot.complete:
+            return patron_state
+        if not self.snapshot.complete:
             self._fetch.start()
+        if self.news.pulse != patron_state.pulse:
+            self._listen.start()
         return patron_state
+
+    @property
+    def shelves(self) -> Shelves:
+        """What is on the shelves, unless that is stale."""
+        return self.news.fresh_shelves(self.settings.availability_minutes)
 
     async def find_key(self, credential: str, patron_state: PatronState | None) -> Key | None:
         """The key, unless it has been revoked, even if our snapshot has fallen behind."""
@@ -96,13 +108,17 @@ class Runtime:
 
     async def close(self) -> None:
         """Stop the jobs and close the connections."""
-        for job in (self._index, self._fetch, self._reload, self._flush, self._retention):
+        loading = (self._index, self._fetch, self._reload, self._listen)
+        for job in (*loading, self._flush, self._retention):
             await job.stop()
         await self.reads.close()
         await self.cache.close()
 
     async def _load(self) -> None:
         self.snapshot = await in_thread(load_snapshot, self.database, self._arrays)
+
+    async def _read_news(self) -> None:
+        self.news = await in_thread(read_news, self.database, self.news)
 
     async def _index_and_load(self) -> None:
         await in_thread(indexing.refresh_if_due, self.database)

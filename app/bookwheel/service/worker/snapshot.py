@@ -1,11 +1,12 @@
 """Everything that a worker holds in memory, as of one revision of the database."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from bookwheel.engine.index.popularity import Index
+from bookwheel.engine.index.shelves import Shelves
 from bookwheel.engine.pipeline import ServingContext
 from bookwheel.engine.presets import Preset
 from bookwheel.engine.ranking.model import Model
@@ -24,6 +25,7 @@ from bookwheel.store.db.documents import read_document
 from bookwheel.store.db.policy import read_policy
 from bookwheel.store.db.state import State
 from bookwheel.store.keys import Key, read_keys
+from bookwheel.store.pairing import Pairing, read_pairing
 
 
 class Recommender(NamedTuple):
@@ -34,6 +36,11 @@ class Recommender(NamedTuple):
     preset: Preset
     strategy: Strategy = "combined"
     arm: str = ""
+
+    def with_shelves(self, shelves: Shelves) -> Self:
+        """The same, knowing what is on the shelves."""
+        rules = self.context.rules.with_shelves(shelves)
+        return self._replace(context=replace(self.context, rules=rules))
 
 
 @dataclass(frozen=True)
@@ -73,6 +80,7 @@ class Snapshot:
     complete: bool
     """False while older arrays stand in for the current ones."""
     keys: dict[bytes, Key]
+    pairing: Pairing | None
     usual: Recommender
     experiment: Experiment | None
     arms: dict[str, Recommender]
@@ -91,6 +99,7 @@ def load_snapshot(database: Database, arrays: Arrays) -> Snapshot:
         index_state, slots = IndexState.read(connection), read_registry(connection)
         database.policy = read_policy(connection)
         keys = {key.hash: key for key in read_keys(connection)}
+        pairing = read_pairing(connection, database.secret)
         experiments = read_experiments(connection)
         curation = read_document(connection, "curation", Curation)
         fetched = arrays.version == index_state.version
@@ -112,6 +121,7 @@ def load_snapshot(database: Database, arrays: Arrays) -> Snapshot:
         version=f"{index_state.tokens.revision} {arrays.version} {held}",
         complete=fetched and held == {s: e.id for s, e in slots.items()},
         keys=keys,
+        pairing=pairing,
         usual=recommender(LIVE, experiments.adopted),
         experiment=experiments.running,
         arms={arm.name: recommender(arm.model, arm, arm.name) for arm in arms},

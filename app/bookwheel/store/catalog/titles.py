@@ -39,9 +39,7 @@ def save_titles(
         if record.id not in numbers:
             last = numbers[record.id] = last + 1
     rows = (_row(numbers[record.id], record) for record in records)
-    return merge_rows(
-        database, connection, titles.c.number, rows, untouched=["posted_at"], spared=spared
-    )
+    return len(merge_rows(database, connection, titles.c.number, rows, spared=spared).changed)
 
 
 def mark_posted(connection: Connection, title_id: str) -> None:
@@ -77,11 +75,16 @@ def last_title_number(connection: Connection) -> int:
     return connection.scalar(select(func.max(titles.c.number))) or 0
 
 
-def unlist_titles(connection: Connection, title_ids: Iterable[str]) -> None:
-    """Hide titles that a full export lacks."""
+def unlist_titles(connection: Connection, title_ids: Iterable[str]) -> int:
+    """Hide titles that a full export lacks. Returns how many were listed."""
+    numbers = list[int]()
     for batch in batches(title_ids):
-        gone = update(titles).where(titles.c.id.in_(batch)).returning(titles.c.number)
-        note_changes(connection, connection.scalars(gone.values(hidden=True, listed=False)))
+        gone = (
+            update(titles).where(titles.c.id.in_(batch), titles.c.listed).returning(titles.c.number)
+        )
+        numbers += connection.scalars(gone.values(hidden=True, listed=False))
+    note_changes(connection, numbers)
+    return len(numbers)
 
 
 def listed_ids(connection: Connection, which: ColumnElement[bool] = _ALL) -> set[str]:

@@ -1,9 +1,11 @@
 """Connections, transactions, locks and bulk writes, on Postgres or SQLite."""
 
+import os
+import socket
 import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from contextvars import ContextVar
 from itertools import islice
 from pathlib import Path
@@ -198,6 +200,15 @@ def outages() -> Iterator[None]:
         raise SettingsError(
             "The user in BOOKWHEEL_DATABASE_URL lacks a privilege. Make it the database's owner."
         ) from None
+
+
+def hang_up(connection: psycopg.Connection[Any] | psycopg.AsyncConnection[Any]) -> None:
+    """End a query at once. Cancelling it would wait for a frozen server to confirm."""
+    with (
+        suppress(OSError, psycopg.Error),
+        socket.socket(fileno=os.dup(connection.fileno())) as line,
+    ):
+        line.shutdown(socket.SHUT_RDWR)
 
 
 def batches(items: Iterable[T], size: int = 10_000) -> Iterator[list[T]]:

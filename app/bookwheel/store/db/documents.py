@@ -1,4 +1,4 @@
-"""Small JSON documents that every worker holds in memory, such as the staff's curation."""
+"""Small JSON documents, such as the staff's curation."""
 
 from collections.abc import Callable
 from typing import TypeVar
@@ -19,6 +19,13 @@ def read_document(connection: Connection, name: str, kind: type[Document]) -> Do
     return kind.model_validate(body or {})
 
 
+def write_document(database: Database, connection: Connection, name: str, new: BaseModel) -> None:
+    """Fields left at their defaults are not stored, so that a release can improve those."""
+    body = new.model_dump(mode="json", exclude_defaults=True)
+    insert = database.upsert(documents).values(name=name, body=body)
+    connection.execute(insert.on_conflict_do_update(index_elements=["name"], set_={"body": body}))
+
+
 def change_document(
     database: Database,
     connection: Connection,
@@ -26,11 +33,9 @@ def change_document(
     kind: type[Document],
     change: Callable[[Document], Document],
 ) -> Document:
-    """Fields left at their defaults are not stored, so that a release can improve those."""
+    """Change one that every worker holds in memory."""
     database.lock(connection, f"document {name}")
     changed = change(read_document(connection, name, kind))
-    body = changed.model_dump(mode="json", exclude_defaults=True)
-    insert = database.upsert(documents).values(name=name, body=body)
-    connection.execute(insert.on_conflict_do_update(index_elements=["name"], set_={"body": body}))
+    write_document(database, connection, name, changed)
     bump_revision(connection)
     return changed

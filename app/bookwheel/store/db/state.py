@@ -3,7 +3,7 @@
 import secrets
 from typing import NamedTuple
 
-from sqlalchemy import Connection, select, update
+from sqlalchemy import Connection, case, select, update
 
 from bookwheel.store.db.tables import state
 from bookwheel.times import now
@@ -18,6 +18,8 @@ class State(NamedTuple):
     base: str
     loans: str
     imported_at: int | None
+    pulse: int
+    shelves_at: int | None
 
 
 def new_token() -> str:
@@ -38,3 +40,15 @@ def bump_revision(connection: Connection, **values: object) -> None:
 def announce_loans(connection: Connection) -> None:
     """Have the loans counted again, since many have changed."""
     bump_revision(connection, loans=new_token(), imported_at=now())
+
+
+def beat(connection: Connection) -> int:
+    """Make workers read the news, and give the new pulse. Call it last, like `bump_revision`.
+
+    The row's lock makes pulses rise in the order of commits. They follow the clock, so that a
+    restored backup repeats none.
+    """
+    time = now()
+    rising = case((state.c.pulse < time, time), else_=state.c.pulse + 1)
+    raised = connection.execute(update(state).values(pulse=rising).returning(state.c.pulse))
+    return int(raised.scalar_one())

@@ -40,6 +40,8 @@ state = Table(
     _required("logged", Text, server_default=""),  # the last `collection` that came with a log
     _required("base", Text, server_default=""),  # changes when all titles must be indexed again
     _required("loans", Text, server_default=""),  # changes when the loans must be counted again
+    _required("pulse", BigInteger, server_default="0"),  # rises with the shelves and each sync
+    Column("shelves_at", BigInteger),  # when every copy's status was last current
 )
 
 # Titles and patrons are never deleted, so their numbers are never reused, and bulk
@@ -86,10 +88,21 @@ copies = Table(
     Column("medium", Text),
     Column("call_number", Text),
     Column("out", Boolean),
+    Column("current_branch", Text),  # where it stands, if not at `branch`
     _required("listed", Boolean),  # false once a full export has left it out
+    Column("posted_at", BigInteger),  # when the API last set it
 )
 
 changed_titles = Table("changed_titles", metadata, _key("change", Text), _key("title", Integer))
+
+# The pulse at which a title's copies last changed. Title 0 stands for all.
+shelf_changes = Table(
+    "shelf_changes", metadata, _key("title", Integer), Column("pulse", BigInteger, index=True)
+)
+
+harvested = Table(
+    "harvested", metadata, _key("identifier", Text), _required("title_id", Text, index=True)
+)
 
 patrons = Table(
     "patrons",
@@ -100,6 +113,8 @@ patrons = Table(
     Column("consent", Boolean),  # true if opted in, false if opted out
     Column("erased_at", BigInteger),
     _required("scrubs", Integer, server_default="0"),  # how often something was erased
+    Column("branch", Text),  # their own, in the library's system
+    Column("digest", Text),  # of their loans and holds there, when those were last pulled
     sqlite_autoincrement=True,
 )
 
@@ -111,6 +126,7 @@ loans = Table(
     _key("at", BigInteger),
     _required("arrival", BigInteger),  # when we got it, in nanoseconds; orders equal times
     _required("posted", Boolean),  # through the API, so an older export cannot know of it
+    Column("source_id", BigInteger),  # in the library's system, which may forget the title
     sqlite_with_rowid=False,
 )
 
@@ -130,6 +146,8 @@ forgotten = Table(
 )
 
 dismissals = Table("dismissals", metadata, _key("patron", Integer), _key("title", Integer))
+
+holds = Table("holds", metadata, _key("patron", Integer), _key("title", Integer))
 
 events = Table(
     "events",

@@ -7,7 +7,9 @@ from sqlalchemy import ColumnElement, Connection, Table, delete, select, update
 
 from bookwheel.store.db.database import Database, batches, rows_among
 from bookwheel.store.db.state import new_token
-from bookwheel.store.db.tables import loans, patrons
+from bookwheel.store.db.tables import dismissals, events, holds, loans, patrons, predictions
+
+PERSONAL = (loans, holds, predictions, events, dismissals)
 
 
 class Patron(NamedTuple):
@@ -19,6 +21,8 @@ class Patron(NamedTuple):
     consent: bool | None
     erased_at: int | None
     scrubs: int
+    branch: str | None = None
+    digest: str | None = None
 
     def is_kept(self, opt_in: bool) -> bool:
         """Whether this patron's loans may be stored."""
@@ -97,3 +101,9 @@ def scrub(connection: Connection, whom: ColumnElement[bool], *tables: Table) -> 
     numbers = select(patrons.c.number).where(whom)
     for table in tables:
         connection.execute(delete(table).where(table.c.patron.in_(numbers)))
+
+
+def clear(connection: Connection, whom: ColumnElement[bool], *also: Table) -> None:
+    """Delete all that tells of these patrons' reading."""
+    scrub(connection, whom, *PERSONAL, *also)
+    connection.execute(update(patrons).where(whom).values(branch=None, digest=None))

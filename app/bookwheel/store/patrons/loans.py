@@ -40,7 +40,7 @@ _KEYS = Table("keys", MetaData(), Column("key", patrons.c.key.type))
 _KEY = ("patron", "title", "at")
 _ERASED = loan_keys("erased")
 _DRAFTS = Table(
-    "loans", MetaData(), *(Column(c.name, c.type) for c in loans.c if c.name != "posted")
+    "loans", MetaData(), *(Column(name, loans.c[name].type) for name in (*_KEY, "arrival"))
 )
 
 
@@ -94,7 +94,9 @@ def _insert(
 ) -> int:
     key = (staged.c.patron, staged.c.title, staged.c.at)
     rows = select(*key, func.min(staged.c.arrival), literal(posted)).where(true())
-    insert = database.upsert(loans).from_select(loans.c.keys(), rows.group_by(*key).order_by(*key))
+    insert = database.upsert(loans).from_select(
+        [*staged.c.keys(), "posted"], rows.group_by(*key).order_by(*key)
+    )
     insert = insert.execution_options(preserve_rowcount=True)
     if bulk:  # twice as fast, and fails only if one of these very loans is being posted
         with suppress(exc.IntegrityError), connection.begin_nested():

@@ -1,8 +1,6 @@
 """The queries that serve pages. They go straight to the driver, which doubles throughput."""
 
 import asyncio
-import os
-import socket
 import sqlite3
 from collections.abc import Sequence
 from contextlib import suppress
@@ -13,7 +11,7 @@ import psycopg
 
 from bookwheel.engine.rules.eligibility import PatronHistory
 from bookwheel.errors import UnavailableError
-from bookwheel.store.db.database import Database, outages
+from bookwheel.store.db.database import Database, hang_up, outages
 
 _DEADLINE_SECONDS = 2.0
 _CONNECTIONS = 8
@@ -21,11 +19,13 @@ _PASSED_OVER_AFTER, _PASSED_OVER_FOR = 3, 60
 """Shown on so many days, of the last so many."""
 
 _PATRON_STATE = """
-    SELECT revision, number, stamp, consent FROM state LEFT JOIN patrons ON key = %s"""
+    SELECT revision, pulse, number, stamp, consent, branch
+    FROM state LEFT JOIN patrons ON key = %s"""
 _READER = """
     SELECT 0 AS part, title, at, arrival, CAST(NULL AS text), CAST(NULL AS bytea)
     FROM loans WHERE patron = %s
     UNION ALL SELECT 1, title, 0, 0, NULL, NULL FROM dismissals WHERE patron = %s
+    UNION ALL SELECT 1, title, 0, 0, NULL, NULL FROM holds WHERE patron = %s
     UNION ALL SELECT 2, title, 0, 0, NULL, NULL FROM events
     WHERE patron = %s AND day >= %s AND day < %s GROUP BY title
     HAVING count(DISTINCT day) >= %s AND count(CASE WHEN type = 'click' THEN 1 END) = 0
@@ -37,9 +37,11 @@ class PatronState(NamedTuple):
     """The revision of everything shared and, if we know them, of one patron."""
 
     revision: str
+    pulse: int
     number: int | None
     stamp: str | None
     consent: bool | None
+    branch: str | None
 
 
 class Reads:
@@ -59,16 +61,18 @@ class Reads:
     ) -> PatronHistory:
         """A patron's history as of a day, with their stored predictions under a model."""
         number, seen = patron_state.number, (day - _PASSED_OVER_FOR, day, _PASSED_OVER_AFTER)
-        rows = await self._fetch(_READER, (number, number, number, *seen, number, model), False)
+        rows = await self._fetch(_READER, (*[number] * 4, *seen, number, model), False)
         loans, dismissed, passed_over = (
             np.array([row[1] for row in rows if row[0] == part], np.int32) for part in range(3)
         )
-        if not rows or rows[-1][0] != 3:
-            return PatronHistory(loans, dismissed, passed_over=passed_over)
-        *_, stamp, works = rows[-1]
-        return PatronHistory(
-            loans, dismissed, np.frombuffer(works, "<i4"), stamp != patron_state.stamp, passed_over
+        history = PatronHistory(
+            loans, dismissed, passed_over=passed_over, branch=patron_state.branch
         )
+        if not rows or rows[-1][0] != 3:
+            return history
+        *_, stamp, works = rows[-1]
+        changed = stamp != patron_state.stamp
+        return history._replace(predictions=np.frombuffer(works, "<i4"), changed=changed)
 
     async def has_key(self, key_hash: bytes) -> bool:
         """Whether a key with this hash still exists."""
@@ -132,9 +136,8 @@ class _Postgres:
         self, cursor: psycopg.AsyncCursor[Any], query: str, values: Sequence[Any], deadline: float
     ) -> list[Any]:
         """The rows. The cursor then joins the idle ones, unless it has failed."""
-        # Cancelling would wait for the frozen server to confirm, so hang up instead.
         loop = asyncio.get_running_loop()
-        alarm = loop.call_at(deadline, _hang_up, cursor.connection)
+        alarm = loop.call_at(deadline, hang_up, cursor.connection)
         try:
             await cursor.execute(query, values)
             rows = await cursor.fetchall()
@@ -151,11 +154,3 @@ class _Postgres:
     async def close(self) -> None:
         while self._idle:
             await self._idle.pop().connection.close()
-
-
-def _hang_up(connection: psycopg.AsyncConnection[Any]) -> None:
-    with (
-        suppress(OSError, psycopg.Error),
-        socket.socket(fileno=os.dup(connection.fileno())) as line,
-    ):
-        line.shutdown(socket.SHUT_RDWR)

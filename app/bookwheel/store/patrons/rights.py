@@ -16,17 +16,17 @@ from bookwheel.store.db.tables import (
     dismissals,
     events,
     forgotten,
+    holds,
     loans,
     models,
     patrons,
     predictions,
     titles,
 )
-from bookwheel.store.patrons.accounts import Patron, enroll, find_patrons, scrub
+from bookwheel.store.patrons.accounts import Patron, clear, enroll, find_patrons, scrub
 from bookwheel.store.patrons.forgetting import Marks
 from bookwheel.times import DAY, UNDATED, now, to_datetime
 
-_PERSONAL = (loans, predictions, events, dismissals)
 _NOBODY = Patron(number=0, key=b"", stamp="", consent=None, erased_at=None, scrubs=0)
 """Patrons are numbered from 1, so no row belongs to this one."""
 
@@ -43,6 +43,8 @@ class PatronData(BaseModel):
 
     loans: list[HeldLoan]
     not_interested: list[str]
+    holds: list[str]
+    branch: str | None
     events: list[dict[str, Any]]
     predictions: list[dict[str, Any]]
     opted_in: bool
@@ -71,6 +73,8 @@ def export(database: Database, key: bytes) -> PatronData:
                 for loan in own(loans, loans.c.at, loans.c.arrival)
             ],
             not_interested=[row.id for row in own(dismissals, titles.c.id)],
+            holds=[row.id for row in own(holds, titles.c.id)],
+            branch=patron.branch,
             events=[
                 {
                     "type": event.type,
@@ -109,8 +113,7 @@ def erase(database: Database, key: bytes, *, opt_out: bool = False) -> None:
     """Remove everything but the time of erasure, which keeps old exports from bringing it back."""
     with _scrubbing(database, key) as (connection, patron):
         until = _erasure_time(connection, patron, loans.c.patron == patron.number)
-        for table in (*_PERSONAL, forgotten):
-            connection.execute(delete(table).where(table.c.patron == patron.number))
+        clear(connection, patrons.c.number == patron.number, forgotten)
         _set(connection, patron, erased_at=until, consent=False if opt_out else patron.consent)
 
 
@@ -161,7 +164,7 @@ def enforce_retention(database: Database) -> None:
             connection.execute(delete(events).where(events.c.at < oldest))
         if policy.opt_in:
             refuse_opt_in_of_nobody(connection)
-            scrub(connection, patrons.c.consent.is_(None), *_PERSONAL)
+            clear(connection, patrons.c.consent.is_(None))
     database.flush_erased()
 
 

@@ -11,6 +11,7 @@ const ROWS = {
   author: "Authors",
   new: "New",
   popular: "Popular",
+  shelf: "On the shelf",
   list: "Staff lists",
   event: "Events",
 };

@@ -1,0 +1,1 @@
+"""The library systems that a sync can read. None knows of our database."""
