@@ -196,4 +196,5 @@ def test_a_record_page_has_its_rows_and_cards_say_what_is_in(site, visit):
     page = visit(similar_to="space-3", rows=3)
     assert headings(page) == ["More like Tale 3 of space", "More by Space Writer3"]
     assert sorted(page.locator(".status").all_inner_texts()) == ["On shelf", "Out"]
-    assert linked_ids(visit(similar_to="space-3", rows=3, available="")) == ["space-9"]
+    page = visit(similar_to="space-3", rows=3, available="")
+    assert linked_ids(page.locator("main")) == ["space-9"]

@@ -85,9 +85,9 @@ def note_harvested(
     database: Database, connection: Connection, title_ids: Mapping[str, str]
 ) -> None:
     """Keep the title's id for each OAI identifier, which is all that a deletion names."""
-    for column, values in zip(harvested.c, (title_ids.keys(), title_ids.values()), strict=True):
-        for batch in batches(values):
-            connection.execute(delete(harvested).where(column.in_(batch)))
+    for batch in batches(title_ids.items()):
+        for column, values in zip(harvested.c, zip(*batch, strict=True), strict=True):
+            connection.execute(delete(harvested).where(column.in_(values)))
     database.insert(connection, harvested, title_ids.items())
 
 
