@@ -56,8 +56,9 @@ def evergreen_city():
         f"""asset.call_number (id, record, label, owning_lib, edit_date) SELECT {n},
             {FIRST} + 1 + n %% {TITLES}, 'FIC', 1, {LONG_AGO}
             FROM generate_series(1, {COPIES}) n""",
-        f"""asset.copy (id, call_number, barcode, circ_lib, location, status, edit_date)
-            SELECT {n}, {n}, 'C' || n, 1, 1, (n <= {OUT})::int, {LONG_AGO}
+        f"""asset.copy (id, call_number, barcode, circ_lib, location, status, edit_date,
+            create_date)
+            SELECT {n}, {n}, 'C' || n, 1, 1, (n <= {OUT})::int, {LONG_AGO}, {LONG_AGO}
             FROM generate_series(1, {COPIES}) n""",
         f"actor.usr SELECT {n}, 1 FROM generate_series(1, {PATRONS}) n",
         "actor.usr_setting SELECT id, 'history.circ.retention_start', '1' FROM actor.usr",

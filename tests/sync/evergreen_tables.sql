@@ -37,6 +37,7 @@ CREATE INDEX ON action.usr_circ_history (usr);
 CREATE INDEX ON actor.usr_setting (usr);
 CREATE INDEX ON asset.call_number (record);
 CREATE INDEX ON asset.copy (call_number);
+CREATE INDEX ON asset.copy (create_date);
 INSERT INTO actor.org_unit VALUES (1, 'MAIN'), (2, 'EAST');
 INSERT INTO asset.call_number_prefix VALUES (-1, '');
 INSERT INTO asset.call_number_suffix VALUES (-1, '');

@@ -155,7 +155,7 @@ class Evergreen:
     def age(self):
         for table in ("biblio.record_entry", "asset.call_number", "asset.copy"):
             self.sql(f"UPDATE {table} SET edit_date = %s", LONG_AGO)
-        self.sql("UPDATE asset.copy SET status_changed_time = NULL")
+        self.sql("UPDATE asset.copy SET status_changed_time = NULL, create_date = %s", LONG_AGO)
 
     def save_record(self, number, xml):
         self.sql("DELETE FROM biblio.record_entry WHERE id = %s", number)

@@ -91,3 +91,12 @@ def test_the_librarys_codes_apply_and_a_change_of_them_reads_all_again(system, c
     ours = connect(system.name, system.url, codes=codes)
     ours.sync()
     assert (ours.title(4).audience, ours.on_shelf("Central")) == ("teen", TITLES)
+
+
+def test_an_evergreen_record_shows_once_its_volume_has_a_copy(evergreen):
+    evergreen.sql("DELETE FROM asset.copy WHERE id = 20")
+    evergreen.ours.sync()
+    assert "20" not in evergreen.ours.shown()
+    evergreen.sql("INSERT INTO asset.copy VALUES (20, 20, 'B20', 1, 1)")
+    evergreen.ours.sync()
+    assert evergreen.ours.shown() == TITLES

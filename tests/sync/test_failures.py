@@ -134,3 +134,14 @@ def test_a_wrong_setting_is_named(settings, variables, cause):
     said = bookwheel(settings, "sync", check=False, **variables).stderr
     assert cause in said
     assert "hunter2" not in said
+
+
+def test_a_load_that_is_resumed_misses_no_change_to_a_copy(koha):
+    koha.site.fault = lambda request: '"after":10' in request and "error"
+    with pytest.raises(SourceError):
+        koha.ours.sync()
+    koha.site.fault = lambda _: None
+    koha.sql("UPDATE items SET itemlost = 1 WHERE itemnumber = 2")
+    koha.age()
+    koha.ours.sync()
+    assert koha.ours.shown() == TITLES - {"2"}

@@ -37,9 +37,11 @@ def test_the_feed_never_names_a_patron_who_keeps_no_history(koha):
 
 
 def test_a_library_may_use_only_the_history_that_is_kept_forever(koha):
+    koha.ours.sync()
     koha.sql("UPDATE borrowers SET privacy = 0 WHERE borrowernumber = 701")
     koha.settings["only_forever"] = 1
     koha.ours.sync()
+    assert koha.ours.status()["patrons"] == 1
     assert koha.ours.status()["sync"]["patrons"] == {
         "have a history that is used": 1,
         "are anonymous": 1,

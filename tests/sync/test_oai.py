@@ -6,6 +6,7 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 
 from bookwheel.errors import SourceError
+from bookwheel.ingest.load.batches import post_copies
 from tests.sync.synced import TITLES
 from tests.sync.systems import field, marcxml
 from tests.sync.web import FAULTS, serving_site
@@ -94,7 +95,7 @@ def test_records_and_their_copies_follow_the_repository(oai, granularity):
     assert oai.ours.sync() == {}
     oai.save(1, None)
     oai.save(2, record(2))
-    oai.save(3, record(3, "B3", title="A new\x1b name"))
+    oai.save(3, record(3, "B3", title="A new\x1b name~").replace("~", "&#27;\uffff"))
     oai.save(21, record(21, "B21"))
     oai.ours.sync()
     assert oai.ours.shown() == TITLES - {"1", "2"} | {"21"}
@@ -129,6 +130,22 @@ def test_titles_stay_when_the_repository_is_renamed(oai):
     oai.ours.sync()
     oai.name = "renamed"
     assert oai.ours.sync(full=True) == {}
+
+
+def test_what_a_harvest_that_ended_early_missed_is_fetched(oai):
+    oai.listrecords = lambda asked: oai._page(asked, oai._record, 9)
+    oai.ours.sync()
+    assert oai.ours.shown() == TITLES
+
+
+def test_a_stray_copy_in_one_record_replaces_none_that_were_posted(oai):
+    oai.records = {number: ("2024", record(number)) for number in range(1, 21)}
+    oai.ours.sync()
+    post_copies(oai.ours.database, [{"copy_id": n, "title_id": n, "status": "in"} for n in TITLES])
+    oai.save(1, record(1, "of another library"))
+    oai.ours.sync()
+    oai.ours.sync(full=True)
+    assert oai.ours.on_shelf() == TITLES
 
 
 def test_an_expired_token_starts_the_list_again(oai):

@@ -8,10 +8,12 @@ from bookwheel.errors import SourceError
 from bookwheel.records import Title
 from bookwheel.service.records import PostedLoan, forget_loan, post_loans
 from bookwheel.store.patrons import rights
+from bookwheel.store.patrons.accounts import find_patrons
 from bookwheel.store.patrons.events import Event, add_events
 from bookwheel.times import SECOND
 from tests.support.library import stock
 from tests.sync.synced import THEN
+from tests.sync.systems import marcxml
 
 
 def dismiss(ours, patron, title_id):
@@ -110,13 +112,13 @@ def test_loans_from_a_file_are_recognized_also_when_their_copy_is_gone(koha):
 
 
 def test_a_list_that_lacks_most_patrons_removes_nobody_unless_forced(system):
-    for patron in range(702, 706):
+    for patron in range(702, 707):
         system.delete_patron(patron)
-    with pytest.raises(SourceError, match="lacks 4 of the 6 patrons"):
+    with pytest.raises(SourceError, match=r"lacks [45] of the 6 patrons"):
         system.ours.sync()
     assert system.ours.status()["patrons"] == 6
     system.ours.sync(force=True)
-    assert system.ours.status()["patrons"] == 2
+    assert system.ours.status()["patrons"] == 1
 
 
 def test_a_first_sync_does_not_silently_replace_a_longer_history(koha):
@@ -124,3 +126,40 @@ def test_a_first_sync_does_not_silently_replace_a_longer_history(koha):
     with pytest.raises(SourceError, match="lacks 28 of the 40 loans"):
         koha.ours.sync()
     assert koha.ours.status()["loans"] == 40
+
+
+def test_a_merge_during_a_sync_brings_nothing_back(system):
+    ours, merged = system.ours, []
+    forget_loan(ours.database, ours.key(703), "3")
+    ours.sync(full=True, progress=lambda *_: merged or merged.append(system.merge(703, into=706)))
+    ours.sync()
+    assert (ours.loans(703), ours.loans(706)) == ([], [4, 6, 7])
+
+
+def test_a_record_that_fails_keeps_no_history_from_going(koha):
+    koha.ours.sync()
+    koha.save_record(21, marcxml(21))
+    koha.add_copy(21, 21)
+    koha.check_out(99, 701, 21, THEN)
+    koha.anonymize(10)
+    koha.keep_no_history(702)
+    koha.site.fault = lambda request: "/records{" in request and "error"
+    with pytest.raises(SourceError):
+        koha.ours.sync()
+    assert (koha.ours.loans(701), koha.ours.loans(702)) == ([2], [])
+    koha.site.fault = lambda _: None
+    koha.ours.sync()
+    assert koha.ours.loans(701) == [21, 2]
+
+
+def test_a_new_home_library_retires_the_patrons_pages(koha):
+    def stamp():
+        with koha.ours.database.read() as connection:
+            return find_patrons(connection, [key])[key].stamp
+
+    koha.ours.sync()
+    key = koha.ours.key(701)
+    before = stamp()
+    koha.sql("UPDATE borrowers SET branchcode = 'EAST' WHERE borrowernumber = 701")
+    koha.ours.sync()
+    assert (koha.ours.data(701).branch, stamp() != before) == ("EAST", True)

@@ -6,7 +6,7 @@ Most runs find nothing new, so the cleaning of records, which is slow to load, i
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 
-from bookwheel.errors import BookwheelError, SettingsError, UnavailableError
+from bookwheel.errors import BookwheelError, SettingsError, SourceError, UnavailableError
 from bookwheel.gc_tuning import in_bulk
 from bookwheel.progress import Progress, silent
 from bookwheel.store.db.database import Database
@@ -40,8 +40,13 @@ def sync(
         catalog = CatalogSync(run, feed)
         if isinstance(feed, QueryFeed):
             patrons = PatronSync(run, feed)  # first, so that their loans' titles are all pulled
-            catalog.pull_records()
-            catalog.pull_copies(feed)
+            try:
+                catalog.pull_records()
+                catalog.pull_copies(feed)
+            except SourceError:
+                if run.state.has_loans:  # no fault in a record may keep a history from going
+                    patrons.pull(titles_are_current=False)
+                raise
             patrons.pull()
         else:
             catalog.pull_records()

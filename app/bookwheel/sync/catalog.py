@@ -33,7 +33,7 @@ class CatalogSync:
         """The records that have changed, each with all its copies."""
         run, state = self._run, self._run.state
         self._follow(state.records, run.about.record_rules)
-        brings_all_copies = not state.records.since
+        brings_all_copies = not (state.records.since or state.records.cursor)
         for documents in self._pages("records", state.records, self._feed.records):
             self._store.records(documents)
         if brings_all_copies:

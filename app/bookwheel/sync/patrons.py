@@ -31,16 +31,18 @@ class PatronSync:
             self._listing = feed.patrons(digests.get(f"patrons {self._consent}", ""))
             self._known = {p.key: p for p in read_patrons(connection)} if self._listing else {}
 
-    def pull(self) -> None:
-        """Nothing, if the list is as it was."""
+    def pull(self, *, titles_are_current: bool = True) -> None:
+        """Nothing, if the list is as it was. Without current titles, the next run pulls again."""
         if not self._listing:
             return
         run, secret = self._run, self._database.secret
         listed = {secret.patron_key(each.user_id): each for each in self._listing.rows}
         for anonymous in self._database.policy.anonymous_patrons:
             listed.pop(bytes.fromhex(anonymous), None)
-        leaving = self._leaving(listed)
-        self._mirror([each for key, each in listed.items() if self._is_due(key, each)], leaving)
+        withheld = self._feed.withheld()
+        leaving = self._leaving(listed, sum(withheld.values()))
+        due = [each for key, each in listed.items() if self._is_due(key, each)]
+        self._mirror(due if titles_are_current else [r._replace(digest="?") for r in due], leaving)
         roster.remove_patrons(self._database, [patron.number for patron in leaving])
         run.report.changes["patrons removed"] += len(leaving)
 
@@ -48,10 +50,11 @@ class PatronSync:
         if moved > _WORTH_A_COUNT or not run.state.has_loans:
             with self._database.write() as connection:
                 announce_loans(connection)
-        self._tell(listed)
+        self._tell(listed, withheld)
         run.state.has_loans = True
         run.state.digests = {k: v for k, v in run.state.digests.items() if "patrons" not in k}
-        run.state.digests[f"patrons {self._consent}"] = self._listing.digest
+        if titles_are_current:
+            run.state.digests[f"patrons {self._consent}"] = self._listing.digest
         run.save()
 
     def _is_kept(self, key: bytes) -> bool:
@@ -62,14 +65,15 @@ class PatronSync:
         pulled = self._known[key].digest if key in self._known else ""
         return reader.digest != pulled and self._is_kept(key)
 
-    def _leaving(self, listed: dict[bytes, Reader]) -> list[Patron]:
+    def _leaving(self, listed: dict[bytes, Reader], withheld: int) -> list[Patron]:
         """Those to remove, unless the list seems to be of another library or by other ids."""
         run = self._run
         with self._database.read() as connection:
             with_data = roster.with_data(connection)
             stored = 0 if run.state.has_loans else roster.count_loans(connection)
         leaving = [p for k, p in self._known.items() if k not in listed and p.number in with_data]
-        run.approve("patrons", len(leaving), len(with_data), share=0.5)
+        explained = withheld - sum(each.loans is None for each in listed.values())
+        run.approve("patrons", len(leaving) - explained, len(with_data), share=0.5)
         run.approve("loans", stored - sum(each.loans or 0 for each in listed.values()), stored)
         return leaving
 
@@ -83,14 +87,14 @@ class PatronSync:
             histories = self._feed.histories(batch)
             self._run.report.changes += mirror_histories(self._database, histories, leavers)
 
-    def _tell(self, listed: dict[bytes, Reader]) -> None:
+    def _tell(self, listed: dict[bytes, Reader], withheld: dict[str, int]) -> None:
         why = "have not opted in to" if self._database.policy.opt_in else "have opted out of"
         counts = Counter(
             (_USED if each.loans else _NO_LOANS) if self._is_kept(key) else f"{why} Bookwheel"
             for key, each in listed.items()
             if each.loans is not None
         )
-        told = {_USED: counts[_USED]} | (counts + Counter(self._feed.withheld()))
+        told = {_USED: counts[_USED]} | (counts + Counter(withheld))
         save_sync_status(self._database, patrons=told)
         if self._run.state.reconciling:
             self._run.report.patrons = told

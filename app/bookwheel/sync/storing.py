@@ -13,6 +13,7 @@ from bookwheel.ingest.sources.batch import Batch
 from bookwheel.ingest.sources.marc import TELLING_TAGS
 from bookwheel.ingest.sources.marc_records import xml_record
 from bookwheel.store.catalog import copies, titles
+from bookwheel.store.db.database import batches
 from bookwheel.store.sync import note_harvested, read_harvested
 from bookwheel.sync.feeds.base import Document, Feed, Row
 from bookwheel.sync.feeds.oai import OaiFeed
@@ -32,12 +33,16 @@ class CatalogStore:
     def records(self, documents: Sequence[Document]) -> None:
         """Add or replace titles with their copies, and unlist those that are deleted."""
         latest = {each.identifier: each for each in documents}
+        is_first = not self._run.state.dialect
         rows = self._rows([each for each in latest.values() if each.xml is not None])
         deleted = [identifier for identifier, each in latest.items() if each.xml is None]
         if not self._stated:
             deleted = self._as_title_ids(deleted, {k: row["title_id"] for k, row in rows.items()})
-        self._run.state.has_copies |= bool(self._stated) or any(r["copies"] for r in rows.values())
-        self._load("titles", list(rows.values()), deleted)
+        if is_first:  # a stray field from another library's record must not pass for our copies
+            with_copies = sum(bool(row["copies"]) for row in rows.values())
+            self._run.state.has_copies = bool(self._stated) or with_copies > len(rows) / 2
+        kept = [r if self._run.state.has_copies else r | {"copies": []} for r in rows.values()]
+        self._load("titles", kept, deleted)
 
     def copies(self, rows: Sequence[Row], asked: Collection[str] = ()) -> None:
         """Add or replace copies. Those without a title, or `asked` for in vain, are unlisted."""
@@ -53,9 +58,11 @@ class CatalogStore:
             posted = titles.listed_ids(connection, titles.posted_since(now() - titles.EXPORT_DELAY))
         if isinstance(feed, OaiFeed):
             held = {name for name, title_id in harvested.items() if title_id in stored}
-            approve("titles", len(absent := held - feed.identifiers()), len(held))
-            # A list that breaks off cleanly looks whole, so each is asked for by name.
-            self.records([Document(name, None) for name in absent if feed.lacks(name)])
+            listed = feed.identifiers()
+            approve("titles", len(absent := held - listed), len(held))
+            # A list that breaks off cleanly looks whole, so each difference is asked for by name.
+            for names in batches(absent | (listed - held), 100):
+                self.records([*map(feed.record, names)])
         elif isinstance(feed, QueryFeed):
             approve("titles", len(absent := stored - posted - feed.ids("record_ids")), len(stored))
             self._load("titles", [], absent)

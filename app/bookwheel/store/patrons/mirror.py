@@ -126,7 +126,8 @@ class _Mirror:
         ]
         if rows:
             connection.execute(update(patrons).where(patrons.c.number == bindparam("whose")), rows)
-        restamp(connection, {patron for patron, _ in stored ^ wanted})
+        moved = (n for n in readers if self._histories[n].branch != self._patrons[n].branch)
+        restamp(connection, {patron for patron, _ in stored ^ wanted}.union(moved))
 
     def _wanted(self, stored: Iterable[Any]) -> dict[LoanKey, int]:
         """Each loan with its id. One whose copy was weeded keeps the title that we have."""

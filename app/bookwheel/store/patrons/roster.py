@@ -12,7 +12,11 @@ from bookwheel.store.patrons.accounts import PERSONAL, clear
 def with_data(connection: Connection) -> set[int]:
     """The numbers of the patrons of whose reading anything is stored."""
     theirs = (exists().where(table.c.patron == patrons.c.number) for table in PERSONAL)
-    return set(connection.scalars(select(patrons.c.number).where(or_(*theirs))))
+    return set(
+        connection.scalars(
+            select(patrons.c.number).where(or_(patrons.c.branch.is_not(None), *theirs))
+        )
+    )
 
 
 def count_loans(connection: Connection) -> int:

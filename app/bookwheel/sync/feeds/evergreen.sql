@@ -16,7 +16,10 @@ SELECT extract(epoch FROM now())::bigint AS now,
 -- name: records
 SELECT r.id AS title_id, CASE WHEN NOT r.deleted THEN r.marc END AS xml,
   (NOT r.active OR NOT (coalesce(s.transcendant, false) OR EXISTS (
-    SELECT FROM asset.call_number cn WHERE cn.record = r.id AND NOT cn.deleted)))::int AS hidden
+    SELECT FROM asset.call_number cn
+    LEFT JOIN asset.copy c ON c.call_number = cn.id AND NOT c.deleted
+    WHERE cn.record = r.id AND NOT cn.deleted AND (c.id IS NOT NULL OR cn.label = '##URI##')
+  )))::int AS hidden
 FROM biblio.record_entry r LEFT JOIN config.bib_source s ON s.id = r.source
 WHERE r.id IN (
   (SELECT id FROM biblio.record_entry
@@ -24,7 +27,11 @@ WHERE r.id IN (
    ORDER BY id LIMIT %(limit)s)
   UNION
   (SELECT DISTINCT record FROM asset.call_number
-   WHERE record > %(after)s AND edit_date >= to_timestamp(%(since)s) ORDER BY 1 LIMIT %(limit)s))
+   WHERE record > %(after)s AND edit_date >= to_timestamp(%(since)s) ORDER BY 1 LIMIT %(limit)s)
+  UNION
+  (SELECT DISTINCT cn.record FROM asset.copy c JOIN asset.call_number cn ON cn.id = c.call_number
+   WHERE %(since)s > 0 AND cn.record > %(after)s AND c.create_date >= to_timestamp(%(since)s)
+   ORDER BY 1 LIMIT %(limit)s))
 ORDER BY r.id LIMIT %(limit)s;
 
 -- name: record_ids

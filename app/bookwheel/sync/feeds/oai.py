@@ -59,14 +59,16 @@ class OaiFeed(Feed):
         listed = pages(lambda cursor: self._list("ListIdentifiers", "header", 0, cursor))
         return {_identifier(each) for page in listed for each in page.rows if _is_live(each)}
 
-    def lacks(self, identifier: str) -> bool:
-        """Whether the server says that a record is gone, or has left the set."""
+    def record(self, identifier: str) -> Document:
+        """One record. It counts as deleted if the server says it is gone, or has left the set."""
         root = self._ask("GetRecord", identifier=identifier, metadataPrefix=self._prefix)
-        if (header := root.find("*/{*}record/{*}header")) is None:
-            return root.find("{*}error") is not None
-        sets = [f"{each.text}:" for each in header.iterfind("{*}setSpec")]
+        if root.find("{*}error") is not None:
+            return Document(identifier, None)
+        record = root.find("*/{*}record")
+        found = self._document(root if record is None else record)
+        sets = (f"{each.text}:" for each in root.iterfind(".//{*}setSpec"))
         has_left = self._set and not any(each.startswith(f"{self._set}:") for each in sets)
-        return bool(has_left) or not _is_live(header)
+        return Document(identifier, None if has_left else found.xml)
 
     def close(self) -> None:
         """Hang up."""
@@ -103,7 +105,7 @@ class OaiFeed(Feed):
         except ElementTree.ParseError:
             root = Element("unreadable")
         codes = [each.get("code", "") for each in root.iterfind("{*}error")]
-        if "badResumptionToken" in codes:
+        if "resumptionToken" in stated and set(codes).difference(_NOTHING_THERE):
             raise ExpiredCursorError(
                 f"{_NAME} lost its place in a list. The next sync starts anew."
             )

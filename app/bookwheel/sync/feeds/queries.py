@@ -123,14 +123,17 @@ class QueryFeed(Feed):
         return {row["reason"]: int(row["patrons"]) for row in self._rows("withheld")}
 
     def histories(self, readers: Sequence[Reader]) -> list[History]:
-        """All loans and holds of these patrons."""
+        """All loans and holds of these patrons, but for those who have changed since the list.
+
+        One may have been merged into, which only a list that lacks the other patron can show.
+        """
         found = {r.user_id: History(r.user_id, r.branch or None, r.digest, [], []) for r in readers}
         for query in ("loans", "holds"):
             for user_id, its_id, title_id, at in self._checked(query, ids=[*found]).rows or ():
                 time = int(at) * SECOND if at else UNDATED
                 borrowing = Borrowing(int(its_id), str(title_id or ""), time)
                 getattr(found[str(user_id)], query).append(borrowing)
-        return list(found.values())
+        return [found[r.user_id] for r in readers if len(found[r.user_id].loans) == (r.loans or 0)]
 
     def _page(self, query: str, since: int, cursor: str, limit: int) -> list[Row]:
         return self._rows(query, since=since, after=int(cursor or 0), limit=limit)

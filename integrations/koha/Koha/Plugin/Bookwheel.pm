@@ -44,7 +44,7 @@ sub queries {
     my ($self) = @_;
     return Koha::Plugin::Bookwheel::Queries->new(
         dbh          => C4::Context->dbh,
-        hidden_items => C4::Context->yaml_preference('OpacHiddenItems'),
+        hidden_items => scalar C4::Context->yaml_preference('OpacHiddenItems'),
         only_forever => $self->settings->{only_forever},
     );
 }

@@ -1,5 +1,10 @@
 // Adds the rows to a page of the OPAC. The plugin fills in the argument at the end.
 (function ({ address, pages, audience, is_kept: isKept }) {
+  // The library's own elements too, since a child who keeps no history gets no token to say it.
+  for (const own of audience ? document.querySelectorAll("bookwheel-carousels") : []) {
+    if (own.getAttribute("audience") !== "child") own.setAttribute("audience", audience);
+  }
+
   const places = {
     "opac-main": { page: "home", rows: 5 },
     "opac-detail": { page: "record", rows: 3 },
@@ -7,6 +12,10 @@
   };
   const { page, rows } = places[document.body.id] ?? {};
   const content = document.querySelector(".maincontent");
+  // Not before the page has loaded, so that nothing of Koha's can wait for Bookwheel.
+  addEventListener("load", () => {
+    if (document.querySelector("bookwheel-carousels")) import(`${address}/widget.js`).catch(console.warn);
+  });
   if (!pages[page] || !content) return;
 
   const element = document.createElement("bookwheel-carousels");
@@ -24,6 +33,4 @@
   const holdings = document.querySelector("#bibliodescriptions");
   if (holdings) holdings.after(element);
   else content.append(element);
-  // Not before the page has loaded, so that nothing of Koha's can wait for Bookwheel.
-  addEventListener("load", () => import(`${address}/widget.js`).catch(console.warn));
 })(PAGE);
