@@ -45,7 +45,8 @@ def sync(
                 catalog.pull_copies(feed)
             except SourceError:
                 if run.state.has_loans:  # no fault in a record may keep a history from going
-                    patrons.pull(titles_are_current=False)
+                    with suppress(SourceError):
+                        patrons.pull(titles_are_current=False)
                 raise
             patrons.pull()
         else:
