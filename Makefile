@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 DIST ?= dist
+WIDGET := app/bookwheel/api/widget
 # The newest that is tested, or an older one where that has no wheel.
 TORCH := torch>=2.8,<=2.13.0
 # Set TORCH_INDEX= (empty) for the CUDA build, which is several gigabytes.
@@ -9,7 +10,7 @@ TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
 # Compiled loops check their indexes in tests, so that code is kept apart.
 PYTEST := NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=$(CURDIR)/.venv/loops $(BIN)/pytest -q -n auto --maxprocesses 4
 
-.PHONY: demo test quick lint setup env kpz lock print-torch
+.PHONY: demo test quick lint widget setup env kpz lock print-torch
 
 demo: setup
 	$(BIN)/bookwheel demo
@@ -22,11 +23,19 @@ quick: .venv/dev
 	$(PYTEST) -k "not postgres and not any_route" app trainer \
 		tests/engine tests/trainer/test_lightgcn.py tests/api/test_carousels.py tests/privacy/test_guards.py
 
-lint: .venv/dev
+lint: .venv/dev node_modules
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npx eslint .
+	npx tsc
+	node $(WIDGET)/build.js $(CURDIR)/node_modules/.built
+	@diff -rq $(WIDGET)/built node_modules/.built || (echo "Run make widget." >&2; exit 1)
+
+# The bundles are committed, so that running Bookwheel needs no Node.
+widget: node_modules
+	node $(WIDGET)/build.js
 
 setup: .venv/installed
 
@@ -58,4 +67,8 @@ print-torch:
 
 .venv/dev: .venv/installed requirements-dev.txt
 	$(BIN)/pip install -q -r requirements-dev.txt
+	touch $@
+
+node_modules: package.json
+	npm install --silent --no-package-lock --no-audit --no-fund
 	touch $@

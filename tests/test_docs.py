@@ -83,7 +83,7 @@ def test_the_readme_and_the_api_tour_work(sqlite_settings, tmp_path):
     requests = requests.replace("curl", "curl -fsS -w '\\n' --noproxy '*'")
     with server_process(sqlite_settings, tmp_path / "log", config=config) as (_, url):
         replies = shell(requests.replace("http://127.0.0.1:8000", url))
-    assert replies.count('"personal":true') == 5
+    assert replies.count('"personal":true') == 6
     assert '"url":"https://catalog.example.org/record/' in replies
 
     [added] = re.findall(r"-X PUT .*/titles/(\w+)", requests)

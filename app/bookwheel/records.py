@@ -109,3 +109,13 @@ class History(NamedTuple):
     digest: str
     loans: list[Borrowing]
     holds: list[Borrowing]
+
+
+class Preferences(NamedTuple):
+    """What a reader has told us themselves."""
+
+    titles: tuple[str, ...] = ()
+    """The ids of those that they picked as liked."""
+    genres: tuple[str, ...] = ()
+    languages: tuple[str, ...] = ()
+    mediums: tuple[str, ...] = ()

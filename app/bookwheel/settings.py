@@ -103,6 +103,7 @@ class Settings(BaseSettings):
     page: dict[str, Any] = {}
     title_url: UrlTemplate | None = None
     cover_url: UrlTemplate | None = None
+    second_cover_url: UrlTemplate | None = None
     hold_url: UrlTemplate | None = None
 
     source: Annotated[SourceName | None, BeforeValidator(_lower)] = None

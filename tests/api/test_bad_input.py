@@ -72,6 +72,7 @@ def test_a_header_without_end_is_cut_off(town, tmp_path):
 def test_schemathesis_finds_no_server_error(town, api):
     credentials = {role: add_key(town, role, role) for role in ("catalog", "staff")}
     credentials["patron"] = api.post("/users/mystery-fan-0/tokens").json()["token"]
+    credentials["account"] = api.post("/users/mystery-fan-0/tokens?purpose=account").json()["token"]
     schema = schemathesis.openapi.from_dict(api.get("/openapi.json").json())
     schema.config.generation.update(with_security_parameters=False)
     operations = [result.ok() for result in schema.get_all_operations()]

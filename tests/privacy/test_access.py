@@ -16,13 +16,17 @@ from tests.support.running import client
 FAN = "mystery-fan-0"
 OPEN = {"/carousels", "/carousels/{carousel}", "/titles/{title_id}/similar", "/widget.js"}
 OPEN |= {"/titles/{title_id}/carousels", "/titles/{title_id}/carousels/{carousel}"}
+OPEN |= {"/picks", "/picks/titles", "/picks/genres", "/row", "/row.atom"}
+OPEN |= {"/titles/{title_id}/summary"}
 OPEN |= {"/healthz", "/readyz", "/metrics"}
 
 
 def who_may(path):
     if path == "/events":
         return {"catalog", "patron"}
-    return {{"me": "patron", "staff": "staff"}.get(path.split("/")[1], "catalog")}
+    return {
+        {"me": "patron", "staff": "staff", "account": "account"}.get(path.split("/")[1], "catalog")
+    }
 
 
 def token_for(api, user=FAN, **body):
@@ -38,7 +42,7 @@ def test_every_route_with_no_credential_and_each_wrong_one(town, api):
     signing_key = town.secret.derive("token")
     claims = {"sub": "00" * 16, "aud": "bookwheel:patron", "exp": time.time() + 60, "readers": None}
     right = {role: add_key(town, role, role) for role in ("catalog", "staff")}
-    right["patron"] = token_for(api)
+    right |= {"patron": token_for(api), "account": token_for(api, purpose="account")}
     revoked = add_key(town, "old", "catalog")
     revoke_key(town, "old")
     invalid = [

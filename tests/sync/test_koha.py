@@ -118,7 +118,7 @@ def test_kohas_tokens_open_a_page_while_its_key_lasts(koha):
     database, secrets = koha.ours.database, {"feed_secret": "a" * 64, "token_secret": "b" * 64}
 
     def page(secret="b" * 64, **changes):
-        claims = {"sub": "701", "aud": "bookwheel:koha", "exp": time.time() + 60, "readers": None}
+        claims = {"sub": "701", "aud": "bookwheel:patron", "exp": time.time() + 60, "readers": None}
         key = jwt.PyJWK({"kty": "oct", "k": urlsafe_b64encode(secret.encode()).decode()}, "HS256")
         with client(url, jwt.encode(claims | changes, key)) as browser:
             return browser.get("/me/carousels?fill=9", headers={"Origin": koha.url})
@@ -135,7 +135,7 @@ def test_kohas_tokens_open_a_page_while_its_key_lasts(koha):
         )
         assert (card["available"], card["call_number"]) == (True, "FIC WRI")
         assert page(readers="child").json()["carousels"] == []
-        for wrong in ({"secret": "a" * 64}, {"exp": time.time() - 60}, {"aud": "bookwheel:patron"}):
+        for wrong in ({"secret": "a" * 64}, {"exp": time.time() - 60}, {"aud": "other"}):
             assert page(**wrong).status_code == 401
         assert b"a" * 64 not in database.settings.data_dir.joinpath("bookwheel.db-wal").read_bytes()
         revoke_key(database, "again")

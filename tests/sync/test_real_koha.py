@@ -118,6 +118,16 @@ def test_a_patron_who_chooses_never_is_forgotten_and_gets_no_token(trial, browse
     assert {card["audience"] for card in cards(rows_on(page, "opac-main.pl")).values()} == {"child"}
 
 
+def test_a_patron_takes_a_loan_out_on_the_account_page(trial, browser):
+    patron, name = reader(trial, trial.books["j"][3])
+    page = sign_in(browser, f"{PAGES}/opac-user.pl", name)
+    page.get_by_role("button", name="Your recommendations").click()
+    page.get_by_role("button", name="Take out").click()
+    expect(page.get_by_text("No longer used")).to_be_visible()
+    trial.ours.sync(full=True)
+    assert trial.ours.loans(patron) == []
+
+
 def test_anonymizing_and_deleting(trial, browser):
     book = trial.books["e"][1]
     (kept, name), (deleted, _) = reader(trial, book), reader(trial, book)

@@ -35,12 +35,13 @@ class Site:
     def service(self):
         return str(self.api.base_url).rstrip("/")
 
-    def embed(self, service=None, direction="ltr", **attributes):
+    def embed(self, service=None, direction="ltr", page_language="en", **attributes):
         written = " ".join(
             f'{name.replace("_", "-")}="{escape(str(value))}"'
             for name, value in ({"on": TODAY} | attributes).items()
         )
-        self.html = f"""<!doctype html><html lang="en" dir="{direction}"><title>Catalog</title>
+        self.html = f"""<!doctype html><html lang="{page_language}" dir="{direction}">
+            <title>Catalog</title>
             <meta name="viewport" content="width=device-width">
             <link rel="stylesheet" href="/site.css">
             <script type="module" async src="{service or self.service}/widget.js"></script>
@@ -55,12 +56,13 @@ class Site:
         )
         return HTMLResponse(self.html, headers={"content-security-policy": policy})
 
-    def token(self):
+    def token(self, purpose: str = "rows"):
         if self.token_status or not self.patron:
             return Response(status_code=self.token_status or 204)
         if self.stale_tokens:
             return JSONResponse({"token": self.stale_tokens.pop()})
-        return JSONResponse(self.api.post(f"/users/{self.patron}/tokens", json=self.grant).json())
+        asked = self.grant | {"purpose": purpose}
+        return JSONResponse(self.api.post(f"/users/{self.patron}/tokens", json=asked).json())
 
     async def proxy(self, request: Request, path: str):
         async with httpx.AsyncClient(trust_env=False, verify=False) as http:

@@ -19,6 +19,7 @@ def running_site(tmp_path_factory):
             data_dir=tmp_path_factory.mktemp("widget"),
             origins=site.url,
             title_url="/record/{id}",
+            hold_url="/hold/{id}",
             page={"row_length": 10},  # so that the town's rows have a second page
         )
         with open_database(site.settings) as database:

@@ -49,6 +49,8 @@ def demo(tmp_path_factory):
 def open_demo(demo, new_page):
     def start(path="/", **screen):
         page = new_page(**screen)
+        page.goto(f"{demo.url}/healthz")
+        page.evaluate("localStorage.clear()")
         page.goto(demo.url + path)
         expect(page.locator("#shelves > [state=ready]")).to_be_attached()
         return page
@@ -110,11 +112,11 @@ def test_borrowing_changes_the_page(open_demo):
     page.locator("#shelves a").first.click()
     dialog = page.get_by_role("dialog", name=title)
     expect(dialog).to_contain_text("Why it is here")
-    expect(dialog.get_by_role("region", name="More like this")).to_be_visible()
+    expect(dialog.get_by_role("region", name="More like")).to_be_visible()
     assert violations(page) == []
 
     dialog.get_by_role("button", name="Borrow this book").click()
-    expect(page.get_by_role("status")).to_contain_text(title)
+    expect(page.locator("#status")).to_contain_text(title)
     expect(page.locator("#loans").get_by_role("button", name=title)).to_be_focused()
     assert title not in page.locator("#shelves .title").all_inner_texts()
     assert headings(page)[: len(before)] != before
@@ -124,3 +126,49 @@ def test_borrowing_changes_the_page(open_demo):
 def test_a_cards_own_link_opens_its_record(demo, open_demo):
     item = demo.http.get("/carousels?fill=1").json()["carousels"][0]["items"][0]
     expect(open_demo(item["url"]).get_by_role("dialog", name=item["title"])).to_be_visible()
+
+
+def test_the_reader_is_remembered_and_the_last_one_never_lingers(demo, open_demo):
+    page = open_demo(width=1_280)
+    expect(page.locator("#loans button").first).to_be_visible()
+    page.route(lambda url: "/loans" in url or "/token" in url, lambda _: None)
+    page.get_by_role("radio", name=READERS[1].label).check()
+    expect(page.locator("#reader-name")).to_have_text(READERS[1].label)
+    assert page.locator("#shelves .card, #loans li").count() == 0
+    page.unroute_all(behavior="ignoreErrors")
+    page.goto(demo.url)
+    expect(page.locator("#reader-name")).to_have_text(READERS[1].label)
+
+
+@pytest.mark.parametrize("answer", [None, {"status": 503, "body": "Later"}])
+def test_a_borrow_that_fails_says_so(open_demo, answer):
+    page = open_demo(width=1_280)
+    page.route("**/loans/*", lambda route: route.fulfill(**answer) if answer else route.abort())
+    page.locator("#shelves a").first.click()
+    page.get_by_role("button", name="Borrow this book").click()
+    expect(page.get_by_role("alert")).to_contain_text("was not borrowed")
+    expect(page.locator("#status")).to_be_empty()
+
+
+def test_a_visitor_is_told_nothing_about_their_loans(open_demo):
+    page = open_demo(width=1_280)
+    page.get_by_role("radio", name="A visitor").check()
+    page.get_by_label("Strategy").select_option("serendipity")
+    page.locator("#shelves a:has([data-by=serendipity])").first.click()
+    expect(page.locator("#record-why")).to_contain_text("unlike the other titles")
+
+
+def test_it_shows_details_picks_the_account_and_chosen_rows(demo, open_demo):
+    page = open_demo(width=1_280)
+    for opener, shown in (
+        ("About this title", "first published in"),
+        ("Tell us three books", "Or pick genres"),
+        ("Your recommendations", "A Fatal Grace"),
+    ):
+        page.locator("#shelves").get_by_role("button", name=opener).first.press("Enter")
+        expect(page.locator("#shelves dialog")).to_contain_text(shown)
+        page.keyboard.press("Escape")
+    for index in range(page.locator("[name=row] option").count()):
+        page.locator("[name=row]").select_option(index=index)
+        expect(page.locator("#chosen .title").nth(3)).to_be_attached()
+        assert "<entry>" in demo.http.get(f"/{page.locator('#feed').get_attribute('href')}").text

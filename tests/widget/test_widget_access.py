@@ -26,6 +26,7 @@ def test_the_keyboard_moves_along_a_row_and_past_it(visit):
         ("Tab", first.get_by_role("button", name="Previous titles")),
         ("Tab", first.get_by_role("button", name="More titles")),
         ("Tab", links.nth(0)),
+        ("Tab", first.get_by_role("button", name="About this title").first),
         ("Tab", links.nth(1)),
         ("ArrowRight", links.nth(2)),
         ("ArrowLeft", links.nth(1)),
@@ -106,7 +107,45 @@ def test_every_language_by_attribute(site, visit, new_page):
     ("browser_language", "locale", "heading"),
     [("nl-BE", "nl", "Nu populair"), ("ja", "en", "Popular now")],
 )
-def test_the_browser_chooses_otherwise(visit, new_page, browser_language, locale, heading):
-    page = visit(new_page(locale=browser_language))
+def test_the_page_chooses_otherwise_and_then_the_browser(
+    visit, new_page, browser_language, locale, heading
+):
+    page = visit(new_page(locale=browser_language), page_language="de-CH")
+    expect(page.locator(".skip").first).to_have_text(SKIP["de"])
+    visit(page, page_language="sv")
     assert heading in headings(page)
     expect(page.locator(".skip").first).to_have_text(SKIP[locale])
+
+
+@pytest.mark.parametrize("direction", ["ltr", "rtl"])
+def test_whatever_has_the_focus_is_in_view(site, visit, new_page, direction):
+    site.patron = "mystery-fan-2"
+    page = visit(
+        new_page(width=500, reduced_motion="no-preference"), token_url="/token", direction=direction
+    )
+    page.locator("section a").first.focus()
+    for key in [*["Tab"] * 17, "End", "End", *["Shift+Tab"] * 9, "Home"]:
+        page.keyboard.press(key)
+        page.wait_for_timeout(300 if key == "End" else 0)  # for the row's next page
+        expect(page.locator(".card > :focus")).to_be_in_viewport(ratio=0.95, timeout=2_000)
+
+
+def test_the_skip_button_takes_no_room_from_a_heading(visit, new_page):
+    page = visit(new_page(width=320), lang="fr")
+    heading = page.locator("[part=heading]").first
+    before = heading.bounding_box()
+    page.keyboard.press("Tab")
+    expect(page.locator(".skip").first).to_be_in_viewport(ratio=1)
+    assert heading.bounding_box() == before
+
+
+def test_enter_selects_a_card_without_a_link_and_shows_its_details(visit):
+    page = visit()
+    reply = {"items": [{"id": "space-1", "title": "No link", "picked_by": "collection"}]}
+    page.locator("bookwheel-carousels").evaluate("(it, reply) => { it.page = reply }", reply)
+    page.evaluate(
+        "addEventListener('bookwheel-select', (event) => (document.title = event.detail.id))"
+    )
+    page.get_by_role("button", name="No link", exact=True).press("Enter")
+    expect(page).to_have_title("space-1")
+    expect(page.get_by_role("dialog", name="No link")).to_be_visible()

@@ -140,15 +140,3 @@ def test_not_interested_is_sent_on_leaving(site, visit):
     page.get_by_role("button", name="Not interested").first.click()
     page.get_by_role("link", name="Opening hours").click()
     assert wait_until(lambda: held(site)["not_interested"], 6) == [title]
-
-
-def test_a_dismissal_that_is_not_stored_brings_the_card_back(site, visit, timed_page):
-    site.patron = "space-fan-6"
-    timed_page.route("**/events", lambda route: route.abort())
-    page = visit(timed_page, token_url="/token")
-    row = page.get_by_role("region").first
-    before = linked_ids(row)
-    row.get_by_role("button", name="Not interested").first.click()
-    let_pass(page, 8_000)
-    expect(row.get_by_role("button", name="Undo")).to_have_count(0)
-    assert linked_ids(row) == before

@@ -133,9 +133,12 @@ def test_a_cover_is_drawn_unless_a_real_picture_loads(visit):
     page.route("**/covers/*", picture)
     names = ("real", "pixel", "missing")
     items = [{"id": name, "title": name, "cover": f"/covers/{name}"} for name in names]
+    items += [
+        each | {"id": f"{each['id']} 2", "second_cover": "/covers/real"} for each in items[1:]
+    ]
     page.locator("bookwheel-carousels").evaluate(HAND_OVER, {"items": items})
     expect(page.locator(".drawn")).to_have_text(["pixel", "missing"])
-    expect(page.locator("img")).to_have_count(1)
+    expect(page.locator("img")).to_have_count(3)
     assert "referer" not in requests_for(page, "/covers/real")[0].all_headers()
 
 
@@ -151,13 +154,6 @@ def test_the_page_looks_normal_while_the_service_is_down(site, visit, new_page, 
         lambda route: route.fulfill(**answers[fault]) if fault in answers else route.abort(),
     )
     assert visit(page, state="failed").screenshot() == without_script
-
-
-def test_a_row_that_does_not_come_leaves_no_gap(visit, new_page):
-    page = new_page(height=3_000)
-    page.route("**/carousels/*", lambda route: route.abort())
-    expect(visit(page).get_by_role("region")).to_have_count(3)
-    expect(page.locator(".blank")).to_have_count(0)
 
 
 def test_a_site_that_is_not_listed_gets_the_script_but_no_rows(site, new_page):

@@ -11,7 +11,18 @@ from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
 from bookwheel.api import problems, staff, widget
 from bookwheel.api.middleware import MAX_BODY_BYTES, Envelope
-from bookwheel.api.routes import carousels, events, koha, operations, patrons, records, reference
+from bookwheel.api.routes import (
+    account,
+    carousels,
+    events,
+    koha,
+    operations,
+    patrons,
+    picks,
+    records,
+    reference,
+    rows,
+)
 from bookwheel.api.routing import Services
 from bookwheel.service.access import Access
 from bookwheel.service.recommendations import Recommendations
@@ -24,6 +35,10 @@ _ROUTERS = (
     carousels.patron,
     carousels.public,
     carousels.public_or_patron,
+    picks.router,
+    rows.public,
+    rows.public_or_patron,
+    account.router,
     records.router,
     koha.router,
     patrons.router,
@@ -37,6 +52,7 @@ _CREDENTIALS = {
     "catalog": "A key from `bookwheel keys add NAME --role catalog`. Never send it to a browser.",
     "staff": "A key from `bookwheel keys add NAME --role staff`.",
     "patron": "A token from `POST /users/{user_id}/tokens`.",
+    "account": "The same, asked for with `purpose=account`.",
 }
 
 
@@ -78,7 +94,7 @@ def create_app(settings: Settings, policy: PolicyUse = "keep") -> FastAPI:
         app.add_middleware(
             CORSMiddleware,
             allow_origins=settings.origins,
-            allow_methods=("GET", "POST"),
+            allow_methods=("GET", "POST", "PUT", "DELETE"),
             allow_headers=("Authorization",),
             max_age=7_200,
         )

@@ -39,6 +39,7 @@ def demo(host: Host = "127.0.0.1", port: Port = 8000) -> None:
     from bookwheel.ingest.load import import_files
     from bookwheel.ingest.options import ImportOptions
     from bookwheel.sample.library import READERS, write_sample
+    from bookwheel.sample.shelves import write_shelves
     from bookwheel.store.db.connect import open_database
     from bookwheel.store.keys import add_key
     from bookwheel_trainer.training import train_and_publish
@@ -51,6 +52,9 @@ def demo(host: Host = "127.0.0.1", port: Port = 8000) -> None:
                 file = Path(folder, f"{kind}.csv")
                 import_files(database, kind, [file], ImportOptions(), progress)
             train_and_publish(database, None, progress)
+            write_shelves(Path(folder))
+            for kind, name in (("titles", "details"), ("copies", "copies")):
+                import_files(database, kind, [Path(folder, f"{name}.csv")])
             welcome = _WELCOME.format(
                 address=address(host, port),
                 catalog_key=add_key(database, "demo catalog", "catalog"),

@@ -1,14 +1,15 @@
 """A page, stage by stage: candidates, features, scores, eligibility, layout and fill."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from bookwheel.engine.arrays import NOTHING, known
+from bookwheel.engine.arrays import NOTHING, distinct, known
 from bookwheel.engine.arrays.sums import Memo
+from bookwheel.engine.carousels.chosen import Chosen, find_chosen
 from bookwheel.engine.carousels.plan import Plan, PlannedRow, choose_rows, lone_row, with_headings
 from bookwheel.engine.carousels.pool import gather
 from bookwheel.engine.carousels.predictions import Ranking, predict
@@ -22,11 +23,12 @@ from bookwheel.engine.presets import Preset
 from bookwheel.engine.ranking.model import Model
 from bookwheel.engine.ranking.profile import Profile
 from bookwheel.engine.ranking.scorers import model_scorer, top_works
+from bookwheel.engine.rules.audience import young_audience
 from bookwheel.engine.rules.eligibility import Eligibility, Filters, PatronHistory
 from bookwheel.engine.rules.library import LibraryRules
 
 _UNTRAINED = Model()
-_ENOUGH_FOR_A_PAGE = 60
+_ENOUGH_FOR_A_PAGE, _ENOUGH_LOANS = 60, 5
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,32 @@ def plan_page(context: ServingContext, request: PageRequest) -> Plan:
     if request.preset.rows and not rows:  # bare records without loans can still show something
         rows = choose_rows(gather([Row("top_picks")], inputs, ranking.score), inputs.fill)
     return Plan(with_headings(rows, inputs), inputs.fill)
+
+
+def with_picks(context: ServingContext, request: PageRequest) -> tuple[ServingContext, PageRequest]:
+    """Let the titles that a reader picked stand in for loans, until they have enough of those.
+
+    Anyone can pick anything, so only the public part of the model may answer.
+    """
+    patron, own = request.patron, request.patron.preferences
+    if not own.titles:
+        return context, request
+    picks = context.index.catalog.numbers(own.titles)
+    if len(distinct(patron.loans)) >= _ENOUGH_LOANS:
+        known_to_them = np.concatenate((patron.dismissed, picks))
+        patron = patron._replace(dismissed=known_to_them, preferences=own._replace(titles=()))
+        return context, request._replace(patron=patron)
+    patron = patron._replace(loans=np.concatenate((picks, patron.loans)), predictions=None)
+    return replace(context, model=context.model.public), request._replace(patron=patron)
+
+
+def plan_picks(context: ServingContext, request: PageRequest) -> Plan:
+    """Just the rows that follow from a reader's picks."""
+    rows, inputs = plan_page(*with_picks(context, request))
+    own = ("predictions", "loans") if inputs.picked else ()
+    return Plan(
+        [each for each in rows if each.row.type == "liked" or each.row.source in own], inputs
+    )
 
 
 def rank_works(context: ServingContext, request: PageRequest) -> Ranking:
@@ -96,6 +124,7 @@ def row_inputs(context: ServingContext, request: PageRequest, ranking: Ranking) 
         request.public_by,
         index.catalog.works_of(request.patron.passed_over),
         request.filters.branch or request.patron.branch,
+        request.patron.preferences.genres,
     )
 
 
@@ -104,7 +133,7 @@ def _reader(context: ServingContext, request: PageRequest) -> tuple[FillInputs, 
     fill = FillInputs.of(
         context.index, preset, request.today, loans[context.index.catalog.work[loans] > 0]
     )
-    rules = context.rules
+    fill, rules = fill._replace(picked=bool(request.patron.preferences.titles)), context.rules
     return fill, rules.eligibility(
         fill.popularity, request.patron, request.filters, guarded=preset.guarded
     )
@@ -137,6 +166,20 @@ def similar_titles(
     """Titles like one title."""
     page = RecordPage(context.index, context.model, context.rules, title, patron, filters)
     return [Pick(each, "collection") for each in page.read_alikes(count).tolist()]
+
+
+def chosen_titles(
+    context: ServingContext, request: PageRequest, chosen: Chosen, count: int
+) -> tuple[Row, list[Pick]]:
+    """One row by its name. A patron's loans only limit what is shown."""
+    index, rules, patron = context.index, context.rules, request.patron
+    row, works = find_chosen(chosen, index, rules, request.today)
+    audience = request.filters.audience or young_audience(index.catalog, patron.loans)
+    seen = PatronHistory(dismissed=np.concatenate((patron.loans, patron.dismissed)))
+    filters = request.filters._replace(audience=audience)
+    eligibility = rules.eligibility(index.public, seen, filters, guarded=True)
+    titles = eligibility.admit(eligibility.first(works, 2 * count))[:count]
+    return row, [Pick(title, "collection") for title in titles.tolist()]
 
 
 def plan_record_page(context: ServingContext, request: PageRequest, title: int) -> Plan:

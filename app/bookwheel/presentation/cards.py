@@ -11,6 +11,13 @@ from bookwheel.engine.pipeline import ServingContext
 from bookwheel.engine.rules.curation import Curation
 from bookwheel.settings import Settings
 
+LINKS = {
+    "url": "title_url",
+    "cover": "cover_url",
+    "second_cover": "second_cover_url",
+    "hold_url": "hold_url",
+}
+"""Each address on a card, and the setting that is its template."""
 _LINK_FIELDS = ("id", "isbn", "title", "author")
 
 
@@ -19,7 +26,7 @@ def cards(
 ) -> list[dict[str, Any]]:
     """The record of each pick, with its links and under staff's names. See `availability`."""
     records = [context.index.catalog.record(pick.title) for pick in picks]
-    links = {"url": settings.title_url, "cover": settings.cover_url, "hold_url": settings.hold_url}
+    links = {name: getattr(settings, setting) for name, setting in LINKS.items()}
     curation = context.rules.curation
     for record, pick, reason in zip(records, picks, reasons or repeat(None), strict=False):
         for name, template in links.items():

@@ -21,11 +21,18 @@ from bookwheel.service.worker.snapshot import Snapshot
 from bookwheel.store.keys import KEY_PREFIX, key_hash
 from bookwheel.store.patrons.reads import PatronState
 
-Who = Literal["anyone", "catalog", "staff", "patron"]
+Who = Literal["anyone", "catalog", "staff", "patron", "account"]
+Purpose = Literal["rows", "account"]
 
-_PURPOSE, _KOHA_PURPOSE = "bookwheel:patron", "bookwheel:koha"
+_AUDIENCES: dict[Purpose, str] = {"rows": "bookwheel:patron", "account": "bookwheel:account"}
+"""A token states its purpose as its `aud`."""
 _CLOCK_SKEW_SECONDS = 30
-_CREDENTIALS = {"catalog": "a catalog key", "staff": "a staff key", "patron": "a patron token"}
+_CREDENTIALS = {
+    "catalog": "a catalog key",
+    "staff": "a staff key",
+    "patron": "a patron token",
+    "account": "an account token",
+}
 
 
 class Caller(NamedTuple):
@@ -48,13 +55,13 @@ class Access:
         self._limiter = FixedWindowRateLimiter(MemoryStorage())
 
     async def issue_token(
-        self, patron_key: bytes, audience: Audience | None
+        self, patron_key: bytes, audience: Audience | None, purpose: Purpose
     ) -> tuple[str, datetime]:
         """`readers` fixes the audience. `young` tells the widget what the loans suggest."""
         lifetime = timedelta(minutes=self._runtime.settings.token_minutes)
         expires = datetime.now(UTC).replace(microsecond=0) + lifetime
-        claims = {"sub": patron_key.hex(), "aud": _PURPOSE, "exp": expires}
-        young = None if audience else await self._young(patron_key)
+        claims = {"sub": patron_key.hex(), "aud": _AUDIENCES[purpose], "exp": expires}
+        young = None if audience else await self.young_audience(patron_key)
         claims |= {"readers": audience, "young": young}
         return jwt.encode(claims, self._signing_key, "HS256"), expires
 
@@ -74,7 +81,7 @@ class Access:
             raise ForbiddenError(f"{_needed(allowed)}, not {_CREDENTIALS[caller.role]}.")
         return caller
 
-    async def _young(self, patron_key: bytes) -> Audience | None:
+    async def young_audience(self, patron_key: bytes) -> Audience | None:
         """A patron whose loans are out of reach may be a child."""
         reads, catalog = self._runtime.reads, self._runtime.snapshot.usual.context.index.catalog
         with suppress(UnavailableError):
@@ -101,7 +108,7 @@ class Access:
 
     async def _token_holder(self, token: str) -> Caller:
         runtime = self._runtime
-        if claims := _claims(token, self._signing_key, _PURPOSE):
+        if claims := _claims(token, self._signing_key):
             patron_key = bytes.fromhex(claims["sub"])
         elif claims := self._signed_by_koha(token):
             patron_key = runtime.secret.patron_key(claims["sub"])
@@ -110,18 +117,15 @@ class Access:
         self._count(patron_key.hex(), runtime.settings.token_requests_per_minute)
         runtime.anonymous.note_other_caller()
         patron_state = await self._patron_state(patron_key)
+        role: Who = "account" if claims["aud"] == _AUDIENCES["account"] else "patron"
         return Caller(
-            "patron", runtime.snapshot, runtime.shelves, patron_state, patron_key, claims["readers"]
+            role, runtime.snapshot, runtime.shelves, patron_state, patron_key, claims["readers"]
         )
 
     def _signed_by_koha(self, token: str) -> dict[str, Any] | None:
         """The plugin signs its own, so that Koha never waits for us."""
         pairing = self._runtime.snapshot.pairing
-        return (
-            _claims(token, _key_of(pairing.token_secret.encode()), _KOHA_PURPOSE)
-            if pairing
-            else None
-        )
+        return _claims(token, _key_of(pairing.token_secret.encode())) if pairing else None
 
     async def _patron_state(self, patron_key: bytes | None) -> PatronState | None:
         with suppress(UnavailableError):
@@ -138,13 +142,13 @@ def _key_of(secret: bytes) -> jwt.PyJWK:
     return jwt.PyJWK({"kty": "oct", "k": urlsafe_b64encode(secret).decode().rstrip("=")}, "HS256")
 
 
-def _claims(token: str, key: jwt.PyJWK, purpose: str) -> dict[str, Any] | None:
+def _claims(token: str, key: jwt.PyJWK) -> dict[str, Any] | None:
     with suppress(jwt.InvalidTokenError):
         return jwt.decode(
             token,
             key,
             algorithms=["HS256"],
-            audience=purpose,
+            audience=[*_AUDIENCES.values()],
             leeway=_CLOCK_SKEW_SECONDS,
             options={"require": ["exp", "sub", "aud"]},
         )

@@ -41,18 +41,22 @@ class Choices(NamedTuple):
 def pack(plan: Plan) -> bytes:
     """A plan for the cache, with all that filling a row needs to know about the reader."""
     rows = [(tuple(row), neutral, *candidates) for row, candidates, neutral in plan.rows]
-    return orjson.dumps((plan.inputs.history, rows), option=orjson.OPT_SERIALIZE_NUMPY)
+    return orjson.dumps(
+        (plan.inputs.history, plan.inputs.picked, rows), option=orjson.OPT_SERIALIZE_NUMPY
+    )
 
 
 def unpack(packed: bytes, recommender: Recommender, today: date) -> Plan:
     """The reverse of `pack`."""
-    (history, rows), titles = orjson.loads(packed), partial(np.array, dtype=np.int32)
+    (history, picked, rows), titles = orjson.loads(packed), partial(np.array, dtype=np.int32)
     return Plan(
         [
             PlannedRow(row_from(row), RowCandidates(*map(titles, lists)), neutral)
             for row, neutral, *lists in rows
         ],
-        FillInputs.of(recommender.context.index, recommender.preset, today, titles(history)),
+        FillInputs.of(
+            recommender.context.index, recommender.preset, today, titles(history)
+        )._replace(picked=picked),
     )
 
 
@@ -71,7 +75,7 @@ class Page:
         self._context, self._plan, self._choices = recommender.context, plan, choices
         self._settings, self._row_ids = settings, row_ids
         self._strategy = choices.strategy or recommender.strategy
-        self.personal = plan.inputs.personal
+        self.personal = plan.inputs.personal or any(each.row.type == "liked" for each in plan.rows)
         self._owner = patron_key if self.personal else None
 
     def listing(self, fill: int) -> dict[str, Any]:
@@ -103,10 +107,14 @@ class Page:
         }
 
     def _empty(self, planned: PlannedRow) -> dict[str, Any]:
-        row = planned.row
+        row, inputs = planned.row, self._plan.inputs
         row_id = self._row_ids.seal(row, self._owner)
         title, reason = caption(
-            self._context, planned, self._choices.locale, personal=self.personal
+            self._context,
+            planned,
+            self._choices.locale,
+            personal=inputs.personal,
+            picked=inputs.picked,
         )
         return {
             "id": row_id,

@@ -9,28 +9,35 @@ from typing import Any
 import orjson
 
 from bookwheel.cache.sealed import Entry
+from bookwheel.engine.carousels.chosen import Chosen
 from bookwheel.engine.carousels.plan import Plan
 from bookwheel.engine.carousels.row_types import ROW_TYPES
 from bookwheel.engine.pipeline import (
     PageRequest,
     ServingContext,
+    chosen_titles,
     plan_page,
+    plan_picks,
     plan_record_page,
     plan_row,
     similar_titles,
     top_titles,
+    with_picks,
 )
 from bookwheel.engine.rules.eligibility import PatronHistory
 from bookwheel.errors import InvalidInputError, NotFoundError, UnavailableError
 from bookwheel.presentation.availability import with_availability
-from bookwheel.presentation.cards import cards
+from bookwheel.presentation.cards import LINKS, cards
+from bookwheel.presentation.headings import chosen_caption
 from bookwheel.presentation.reasons import reasons
+from bookwheel.records import Preferences
 from bookwheel.service.access import Caller
 from bookwheel.service.metrics import CACHE_HITS, CACHE_MISSES, FALLBACKS
 from bookwheel.service.page import Choices, Page, pack, unpack
 from bookwheel.service.row_ids import RowIds
 from bookwheel.service.worker.runtime import Runtime
 from bookwheel.service.worker.snapshot import Recommender
+from bookwheel.store.patrons.accounts import is_kept
 from bookwheel.times import day_number
 
 _Request = tuple[ServingContext, PageRequest]
@@ -38,7 +45,6 @@ _Maker = Callable[[Caller], Awaitable[dict[str, Any]]]
 _Made = tuple[bytes, bool]
 """A value for the cache, and whether it holds only while the shelves stay as they are."""
 
-_LINKS = ("title_url", "cover_url", "hold_url")
 _GONE = "This carousel is no longer offered. List the carousels again."
 
 
@@ -48,16 +54,20 @@ class Recommendations:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime, self._settings = runtime, runtime.settings
         self.row_ids = RowIds(runtime.secret)
-        shaping = self._settings.model_dump(include={"preset", "page", *_LINKS})
+        shaping = self._settings.model_dump(include={"preset", "page", *LINKS.values()})
         self._shaping = runtime.secret.derive(
             "settings", orjson.dumps([version("bookwheel"), shaping])
         ).hex()
 
     async def carousels(self, caller: Caller, choices: Choices, fill: int) -> bytes:
-        async def make(caller: Caller) -> dict[str, Any]:
-            return self._page(caller, await self._plan(caller, choices), choices).listing(fill)
+        own = {"remembers": self._remembers(caller)} if caller.role == "patron" else {}
 
-        return await self._reply(caller, choices, ("carousels", fill), make)
+        async def make(caller: Caller) -> dict[str, Any]:
+            return (
+                self._page(caller, await self._plan(caller, choices), choices).listing(fill) | own
+            )
+
+        return await self._reply(caller, choices, ("carousels", fill, own), make)
 
     async def carousel(self, caller: Caller, choices: Choices, row_id: str, number: int) -> bytes:
         patron_key = caller.patron_key
@@ -115,6 +125,21 @@ class Recommendations:
 
         return await self._reply(caller, choices, ("record", title_id, row_id, number), make)
 
+    async def chosen(self, caller: Caller, choices: Choices, chosen: Chosen, limit: int) -> bytes:
+        async def make(caller: Caller) -> dict[str, Any]:
+            usual, patron = _usual(caller), await self._history(caller, choices)
+            context, request = usual.context, _page_request(usual, patron, choices)
+            row, picks = chosen_titles(context, request, chosen, limit)
+            heading = chosen_caption(context, row, chosen.order, choices.locale)._asdict()
+            return {"type": row.type, **heading, "items": cards(context, self._settings, picks)}
+
+        return await self._reply(caller, choices, ("chosen", chosen, limit), make)
+
+    def for_picks(self, recommender: Recommender, choices: Choices, picks: Preferences) -> bytes:
+        """The page of a reader who likes these, guarded whatever the preset."""
+        guarded = recommender._replace(preset=self._settings.arm_preset("library"))
+        return self._unstored(plan_picks, guarded, choices, PatronHistory(preferences=picks))
+
     def for_titles(
         self, recommender: Recommender, choices: Choices, title_ids: Sequence[str]
     ) -> bytes:
@@ -122,9 +147,18 @@ class Recommendations:
         numbers = recommender.context.index.catalog.numbers(title_ids)
         if title_ids and not len(numbers):
             raise InvalidInputError("None of these titles is in the catalog.")
+        return self._unstored(plan_page, recommender, choices, PatronHistory(numbers))
+
+    def _unstored(
+        self,
+        planner: Callable[[ServingContext, PageRequest], Plan],
+        recommender: Recommender,
+        choices: Choices,
+        reader: PatronHistory,
+    ) -> bytes:
         shelves = self._runtime.shelves
         recommender = recommender.with_shelves(shelves)
-        plan = plan_page(*_request(recommender, PatronHistory(numbers), choices))
+        plan = planner(recommender.context, _page_request(recommender, reader, choices))
         page = Page(recommender, plan, choices, self._settings, self.row_ids, b"nobody")
         reply = orjson.dumps(page.listing(len(plan.rows)))
         return with_availability(reply, shelves, choices.filters.branch)
@@ -162,9 +196,8 @@ class Recommendations:
 
     async def _record_page(self, caller: Caller, choices: Choices, title_id: str) -> Page:
         usual, title = _usual(caller), _title(caller, title_id)
-        plan = plan_record_page(
-            *_request(usual, await self._history(caller, choices), choices), title
-        )
+        request = _page_request(usual, await self._history(caller, choices), choices)
+        plan = plan_record_page(usual.context, request, title)
         in_order = choices._replace(strategy="original")
         return Page(usual, plan, in_order, self._settings, self.row_ids, None)
 
@@ -197,6 +230,10 @@ class Recommendations:
         asked = model.id if model else None, day_number(choices.today)
         return await self._runtime.reads.reader(caller.patron_state, *asked)
 
+    def _remembers(self, caller: Caller) -> bool:
+        state = caller.patron_state
+        return state is not None and is_kept(state.consent, self._runtime.database.policy.opt_in)
+
     def _page(self, caller: Caller, plan: Plan, choices: Choices) -> Page:
         return Page(
             _recommender(caller), plan, choices, self._settings, self.row_ids, caller.patron_key
@@ -204,10 +241,12 @@ class Recommendations:
 
 
 def _request(recommender: Recommender, patron: PatronHistory, choices: Choices) -> _Request:
-    request = PageRequest(
-        recommender.preset, choices.today, patron, choices.filters, choices.public_by
-    )
-    return recommender.context, request
+    return with_picks(recommender.context, _page_request(recommender, patron, choices))
+
+
+def _page_request(recommender: Recommender, patron: PatronHistory, choices: Choices) -> PageRequest:
+    preset = recommender.preset
+    return PageRequest(preset, choices.today, patron, choices.filters, choices.public_by)
 
 
 def _title(caller: Caller, title_id: str) -> int:

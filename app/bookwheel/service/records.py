@@ -1,8 +1,10 @@
 """Titles, loans and events that arrive one request at a time."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
+from bookwheel.engine.index.catalog import Catalog
 from bookwheel.errors import InvalidInputError, NotFoundError
 from bookwheel.records import EventType, Loan, Title
 from bookwheel.service.worker.snapshot import Snapshot
@@ -37,6 +39,22 @@ def read_title(database: Database, title_id: str) -> Title:
     if not title:
         raise NotFoundError(_NO_SUCH_TITLE)
     return title
+
+
+def read_summaries(
+    database: Database, catalog: Catalog, title_ids: Sequence[str]
+) -> dict[str, str]:
+    """For each title that can be shown its own summary, or else the longest of another edition."""
+    shown = (title for title in catalog.numbers(title_ids).tolist() if catalog.showable[title])
+    editions = {title: catalog.editions[int(catalog.work[title])].tolist() for title in shown}
+    with database.read() as connection:
+        found = titles.summaries_of(connection, chain(*editions.values()))
+    return {
+        catalog.record(title)["id"]: found[title]
+        or max((found.get(e, "") for e in others), key=len)
+        for title, others in editions.items()
+        if title in found
+    }
 
 
 def put_title(database: Database, title: Title) -> None:

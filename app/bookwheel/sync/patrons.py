@@ -9,7 +9,7 @@ from collections import Counter
 from bookwheel.store.db.database import batches
 from bookwheel.store.db.state import announce_loans
 from bookwheel.store.patrons import roster
-from bookwheel.store.patrons.accounts import Patron, read_patrons
+from bookwheel.store.patrons.accounts import Patron, is_kept, read_patrons
 from bookwheel.store.sync import save_sync_status
 from bookwheel.sync.feeds.queries import QueryFeed, Reader
 from bookwheel.sync.run import Run
@@ -58,8 +58,8 @@ class PatronSync:
         run.save()
 
     def _is_kept(self, key: bytes) -> bool:
-        opt_in = self._database.policy.opt_in
-        return self._known[key].is_kept(opt_in) if key in self._known else not opt_in
+        consent = self._known[key].consent if key in self._known else None
+        return is_kept(consent, self._database.policy.opt_in)
 
     def _is_due(self, key: bytes, reader: Reader) -> bool:
         pulled = self._known[key].digest if key in self._known else ""

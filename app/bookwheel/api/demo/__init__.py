@@ -15,11 +15,13 @@ from bookwheel.engine.carousels.strategies import Pick
 from bookwheel.errors import NotFoundError
 from bookwheel.presentation.cards import cards
 from bookwheel.sample.library import SampleReader
+from bookwheel.service.access import Purpose
 from bookwheel.service.records import PostedLoan, post_loans
 from bookwheel.settings import Settings
 
 _STATIC = Path(__file__).with_name("static")
 _POLICY = "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+_RECORD = "/?title={id}"
 _NEWCOMER = SampleReader("newcomer", "A new member", "No loans yet, so the visitors' rows show.")
 
 router = router_for("anyone", tag="Demo")
@@ -27,7 +29,9 @@ router = router_for("anyone", tag="Demo")
 
 def demo_settings(folder: Path) -> Settings:
     """The defaults, built without reading the environment or bookwheel.toml."""
-    return Settings.model_construct(data_dir=folder, title_url="/?title={id}")
+    return Settings.model_construct(
+        data_dir=folder, title_url=_RECORD, hold_url=_RECORD, availability_minutes=1e6
+    )
 
 
 def create_demo(settings: Settings, readers: Sequence[SampleReader]) -> FastAPI:
@@ -49,8 +53,10 @@ async def list_readers(request: Request) -> list[dict[str, str]]:
 
 
 @router.get("/demo/readers/{reader:id}/token")
-async def sign_in(request: Request, reader: str) -> Token:
-    return await issue_token(request, _known(request, reader), TokenRequest(audience=None))
+async def sign_in(request: Request, reader: str, purpose: Purpose = "rows") -> Token:
+    return await issue_token(
+        request, _known(request, reader), TokenRequest(audience=None, purpose=purpose)
+    )
 
 
 @router.get("/demo/readers/{reader:id}/loans")

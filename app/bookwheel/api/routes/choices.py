@@ -65,7 +65,7 @@ class FilterQuery(BaseModel, frozen=True):
             today=getattr(self, "on", None) or today,
             public_by=date.max if caller(request).role == "staff" else today,
             strategy=getattr(self, "strategy", None),
-            locale=_locale(request.headers.get("accept-language", "")[:200]),
+            locale=locale_of(request),
             base=base and request.app.root_path + base,
             query=stated,
         )
@@ -102,6 +102,11 @@ class SimilarQuery(FilterQuery):
     limit: int = Field(15, ge=1, le=100)
 
 
+def locale_of(request: Request) -> str:
+    """The best of our languages for the caller."""
+    return _locale(request.headers.get("accept-language", "")[:200])
+
+
 @lru_cache(1_000)
 def _parsed(kind: type[FilterQuery], query: bytes) -> FilterQuery:
     stated = dict(parse_qsl(query.decode("latin-1")))
@@ -109,7 +114,9 @@ def _parsed(kind: type[FilterQuery], query: bytes) -> FilterQuery:
         refuse_misspelled(stated, kind.model_fields)
         return kind.model_validate(stated)
     except ValidationError as error:
-        raise InvalidInputError(f"query.{first_complaint(error.errors())}") from None
+        raise InvalidInputError(
+            first_complaint([e | {"loc": ("query", *e["loc"])} for e in error.errors()])
+        ) from None
     except ValueError as error:
         raise InvalidInputError(f"query: {error}") from None
 

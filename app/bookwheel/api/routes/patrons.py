@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 from bookwheel.api.routing import TitleId, UserId, router_for, services
 from bookwheel.records import Audience
 from bookwheel.service import records
+from bookwheel.service.access import Purpose
 from bookwheel.store.patrons import rights
 
 router = router_for("catalog", tag="Patrons")
@@ -18,6 +19,7 @@ class TokenRequest(BaseModel, extra="forbid"):
     """What a patron token is to fix."""
 
     audience: Audience | None = Field(None, description="Fixed, whatever the browser asks for")
+    purpose: Purpose = Field("rows", description="An `account` token opens `/account`, and no rows")
 
 
 class Token(BaseModel):
@@ -34,9 +36,11 @@ async def issue_token(
     query: Annotated[TokenRequest, Query()],
     body: TokenRequest | None = None,
 ) -> Token:
-    """A short-lived token that opens this patron's `/me` routes from a browser."""
+    """A short-lived token that opens this patron's `/me` or `/account` routes from a browser."""
     fixed = (body and body.audience) or query.audience
-    token, expires_at = await services(request).access.issue_token(_key(request, user_id), fixed)
+    purpose = body.purpose if body and "purpose" in body.model_fields_set else query.purpose
+    asked = (_key(request, user_id), fixed, purpose)
+    token, expires_at = await services(request).access.issue_token(*asked)
     return Token(token=token, expires_at=expires_at)
 
 

@@ -48,6 +48,7 @@ class Card(Record):
     byline: str | None = Field(description="The author as on a cover", examples=["Agatha Christie"])
     url: str | None = Field(description="From the `title_url` setting")
     cover: str | None = Field(description="From the `cover_url` setting")
+    second_cover: str | None = Field(description="To try if `cover` gives no picture")
     hold_url: str | None = Field(description="From the `hold_url` setting")
     available: bool | None = Field(description="On the shelf now, at `branch` if one was given")
     picked_by: PickedBy
@@ -86,6 +87,9 @@ class Carousels(_Reply):
     """The carousels of a page."""
 
     personal: bool = Field(description="False for the visitors' page")
+    remembers: bool | None = Field(
+        None, description="Under `/me`: whether this patron's marks are kept"
+    )
     carousels: list[FilledCarousel | Carousel]
 
 
@@ -93,6 +97,14 @@ class Items(_Reply):
     """A list of titles."""
 
     items: list[Card]
+
+
+class ChosenRow(Items):
+    """A row that was asked for by name."""
+
+    type: str
+    title: str
+    reason: str
 
 
 class Predictions(Items):

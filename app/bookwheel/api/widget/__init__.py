@@ -1,36 +1,39 @@
-"""`GET /widget.js`: the files of this folder, served as one ES module."""
+"""`GET /widget.js` and its panels, as `make widget` has bundled them from this folder."""
 
 import gzip
-import json
-import re
 from functools import cache
 from hashlib import blake2b
 from importlib.resources import files
+from typing import Any, Literal
 
 from fastapi import APIRouter, Request, Response
 
 _MEDIA_TYPE = "text/javascript"
-_STYLES = ("rows.css", "covers.css")
-_SCRIPTS = (
-    "words.js",
-    "reader.js",
-    "service.js",
-    "reporter.js",
-    "cards.js",
-    "row.js",
-    "element.js",
-)
-"""Each comes after those that it imports."""
-_IMPORT = re.compile(r"^import .*\n", re.MULTILINE)
+_SCRIPT: dict[str, Any] = {
+    "response_class": Response,
+    "responses": {200: {"content": {_MEDIA_TYPE: {}}}},
+}
 
 router = APIRouter(tags=["Widget"])
 
 
 @router.head("/widget.js", include_in_schema=False)
-@router.get("/widget.js", response_class=Response, responses={200: {"content": {_MEDIA_TYPE: {}}}})
+@router.get("/widget.js", **_SCRIPT)
 async def widget_script(request: Request) -> Response:
     """The `<bookwheel-carousels>` web component. Load it with `<script type="module">`."""
-    plain, compressed, etag = _module()
+    return _script(request, "widget")
+
+
+@router.get("/widget/{panel}.js", include_in_schema=False)
+async def panel_script(
+    request: Request, panel: Literal["details", "picker", "account"]
+) -> Response:
+    """A part of the widget, which it loads when that is opened."""
+    return _script(request, panel)
+
+
+def _script(request: Request, name: str) -> Response:
+    plain, compressed, etag = _module(name)
     headers = {
         "access-control-allow-origin": "*",
         "cache-control": "public, max-age=600, stale-while-revalidate=86400",
@@ -46,12 +49,7 @@ async def widget_script(request: Request) -> Response:
 
 
 @cache
-def _module() -> tuple[bytes, bytes, str]:
+def _module(name: str) -> tuple[bytes, bytes, str]:
     """Plain, compressed, and its ETag."""
-
-    def joined(names: tuple[str, ...]) -> str:
-        return "\n".join(files(__name__).joinpath(name).read_text("utf-8") for name in names)
-
-    styles = " ".join(joined(_STYLES).split())
-    plain = f"const STYLES = {json.dumps(styles)};\n{_IMPORT.sub('', joined(_SCRIPTS))}".encode()
+    plain = (files(__name__) / "built" / f"{name}.js").read_bytes()
     return (plain, gzip.compress(plain), f'"{blake2b(plain, digest_size=8).hexdigest()}"')

@@ -7,11 +7,16 @@ const UNDO_MS = 8_000;
 
 export class Reporter {
   #service;
-  #subjects = new Map(); // card -> the title and row that its events are about, until it is seen
-  #looks = new Map(); // card -> the timer that makes a look an impression
-  #dismissals = new Set(); // those that can still be undone
+  #isPersonal;
+  /** @type {Map<Element, Subject>} What each card's events are about, until it is seen. */
+  #subjects = new Map();
+  /** @type {Map<Element, number>} The timer that makes a look at each card an impression. */
+  #looks = new Map();
+  /** @type {Set<() => Promise<void>>} Those that can still be undone. */
+  #dismissals = new Set();
+  /** @type {object[]} */
   #queue = [];
-  #batch;
+  #batch = 0;
   #observer = new IntersectionObserver((entries) => entries.forEach((entry) => this.#look(entry)), {
     threshold: SEEN_SHARE,
   });
@@ -21,23 +26,42 @@ export class Reporter {
     else for (const card of this.#subjects.keys()) this.#observer.observe(card);
   };
 
-  constructor(service) {
+  /**
+   * @param {import("./service.js").Service} service
+   * @param {boolean} isPersonal Of a patron without a history, only dismissals are told.
+   */
+  constructor(service, isPersonal) {
     this.#service = service;
+    this.#isPersonal = isPersonal;
     document.addEventListener("visibilitychange", this.#onVisibility);
   }
 
+  /**
+   * @param {Element} card
+   * @param {Subject} subject
+   */
   watch(card, subject) {
+    if (!this.#isPersonal) return;
     this.#subjects.set(card, subject);
     if (!document.hidden) this.#observer.observe(card);
   }
 
+  /**
+   * @param {Element} card
+   * @param {Subject} subject
+   */
   click(card, subject) {
+    if (!this.#isPersonal) return;
     this.#seen(card);
     this.#queue.push({ type: "click", ...subject });
     this.#flush();
   }
 
-  /** Sends "not interested" after a pause, then calls `done(stored)`. Returns the way to undo. */
+  /**
+   * Sends "not interested" after a pause. Returns the way to undo.
+   * @param {Subject} subject
+   * @param {(isStored: boolean) => void} done
+   */
   dismiss(subject, done) {
     const undo = () => {
       clearTimeout(timer);
@@ -59,6 +83,7 @@ export class Reporter {
     return this.#sendAll();
   }
 
+  /** @param {IntersectionObserverEntry} entry */
   #look({ target: card, intersectionRatio }) {
     clearTimeout(this.#looks.get(card));
     if (intersectionRatio >= SEEN_SHARE) {
@@ -69,12 +94,13 @@ export class Reporter {
     }
   }
 
+  /** @param {Element} card */
   #seen(card) {
     const subject = this.#subjects.get(card);
     if (!this.#subjects.delete(card)) return;
     this.#observer.unobserve(card);
     this.#queue.push({ type: "impression", ...subject });
-    this.#batch ??= setTimeout(() => this.#flush(), BATCH_MS);
+    this.#batch ||= setTimeout(() => this.#flush(), BATCH_MS);
   }
 
   #pause() {
@@ -84,7 +110,7 @@ export class Reporter {
 
   #flush() {
     clearTimeout(this.#batch);
-    this.#batch = null;
+    this.#batch = 0;
     if (this.#queue.length) this.#post(this.#queue.splice(0));
   }
 
@@ -93,6 +119,7 @@ export class Reporter {
     return Promise.all([...this.#dismissals].map((send) => send()));
   }
 
+  /** @param {object[]} events */
   #post(events) {
     const options = { method: "POST", body: JSON.stringify(events), keepalive: true };
     return this.#service.asPatron("events", options).then(

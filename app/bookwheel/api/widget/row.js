@@ -1,31 +1,56 @@
 // One carousel: a region named by its heading, holding a list of links.
 
-import { button, card, make } from "./cards.js";
+import { blank, face } from "./cards.js";
+import { button, make } from "./dom.js";
+import { persist } from "./service.js";
+
+/**
+ * What the rows of one page share.
+ * @typedef {object} View
+ * @property {string} locale
+ * @property {ReturnType<typeof import("./words.js").wordsIn>} words
+ * @property {"h1" | "h2" | "h3" | "h4" | "h5" | "h6"} heading
+ * @property {boolean} explain
+ * @property {((href: string) => Promise<Carousel>) | undefined} follow
+ * @property {import("./reporter.js").Reporter | null} reporter
+ * @property {Set<string>} shown The ids of all titles that the page has had.
+ * @property {boolean} hasChanged Whether the service now deals the titles among the rows otherwise.
+ * @property {(item: Item) => boolean} select False if the catalog has taken over.
+ * @property {(item: Item, rowReason?: string) => void} showDetails
+ * @property {(titleId: string) => void} drop
+ * @property {(message: string) => void} say
+ */
 
 const BLANKS = 12;
+const FAILURES_IN_SIGHT = 3;
 
 export class Row {
-  #id;
+  #carousel;
   #view;
+  /** @type {string | null | undefined} */
   #next;
-  #loading;
+  #loading = false;
   #filled = false;
-  #cards = new Map(); // title id -> card
+  /** @type {Map<string, HTMLElement>} By the title's id. */
+  #cards = new Map();
   #list = make("ul", { role: "list", tabindex: "-1" });
   #back;
   #forward;
 
-  /** `view` is what the rows of one page share. See element.js. */
+  /**
+   * @param {Carousel} carousel
+   * @param {View} view
+   * @param {number} number
+   */
   constructor(carousel, view, number) {
     const { words } = view;
-    this.#id = carousel.id;
+    this.#carousel = carousel;
     this.#view = view;
     this.#back = button("turn back", words.back, () => this.#turn(-1));
     this.#forward = button("turn forward", words.forward, () => this.#turn(1));
     const naming = { id: `row-${number}`, part: "heading" };
-    const heading = make(`h${view.level}`, naming, make("bdi", {}, carousel.title));
-    const reason =
-      carousel.reason && make("p", { part: "reason" }, make("bdi", {}, carousel.reason));
+    const heading = make(view.heading, naming, make("bdi", {}, carousel.title));
+    const reason = carousel.reason && make("p", { part: "reason" }, make("bdi", {}, carousel.reason));
     const header = make(
       "header",
       {},
@@ -34,27 +59,21 @@ export class Row {
       this.#back,
       this.#forward,
     );
-    this.element = make(
-      "section",
-      { "aria-labelledby": naming.id, part: "row" },
-      header,
-      this.#list,
-    );
+    this.element = make("section", { "aria-labelledby": naming.id, part: "row" }, header, this.#list);
     this.#list.addEventListener("scroll", () => this.update());
     this.#list.addEventListener("keydown", (event) => this.#onKey(event));
-    this.#list.addEventListener("focusin", ({ target }) => {
+    this.#list.addEventListener("focusin", () => {
       // Not under a pointer, which would then come up on another card.
-      if (target !== this.#list && target.matches(":focus-visible")) {
-        target.closest("li").scrollIntoView({ block: "nearest", inline: "nearest" });
-      }
+      const card = this.#list.querySelector("li:has(:focus-visible)");
+      card?.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
     });
 
     if (carousel.items) {
       this.#add(carousel);
     } else {
       this.#next = carousel.href;
-      this.element.ariaBusy = true;
-      this.#list.append(...Array.from({ length: BLANKS }, () => card(null, view.explain && " ")));
+      this.element.ariaBusy = "true";
+      this.#list.append(...Array.from({ length: BLANKS }, () => blank(view)));
     }
   }
 
@@ -68,99 +87,122 @@ export class Row {
     const before = Math.abs(scrollLeft);
     const after = scrollWidth - clientWidth - before;
     // Not `disabled`, which would drop the focus.
-    this.#back.ariaDisabled = before < 2;
-    this.#forward.ariaDisabled = after < 2 && !this.#next;
+    this.#back.ariaDisabled = String(before < 2);
+    this.#forward.ariaDisabled = String(after < 2 && !this.#next);
     if (this.#filled && clientWidth && after < clientWidth / 2) this.#more();
   }
 
+  /** @param {string} titleId */
   drop(titleId) {
     const gone = this.#cards.get(titleId);
     if (!gone?.isConnected) return;
     const neighbor = gone.nextElementSibling ?? gone.previousElementSibling;
-    if (!neighbor) return this.#remove();
-    if (gone.matches(":focus-within")) focusCard(neighbor, { preventScroll: true });
+    if (!neighbor) return this.#hide();
+    if (gone.matches(":focus-within")) focusCard(neighbor);
     gone.remove();
     this.update();
   }
 
   async #more() {
-    if (!this.#next || this.#loading) return;
+    const [href, { follow }] = [this.#next, this.#view];
+    if (!href || !follow || this.#loading) return;
     this.#loading = true;
-    const page = await this.#view.follow(this.#next);
+    const page = await persist(
+      () => follow(href),
+      () => this.element.isConnected,
+      (_, failures) => failures >= FAILURES_IN_SIGHT && !this.#cards.size && this.#hide(),
+    ).catch(() => ({}));
     this.#loading = false;
-    if (page) this.#add(page);
-    if (!this.#cards.size) this.#remove();
-    else if (page) this.update();
+    this.#add(page);
+    if (this.#cards.size) this.update();
+    else if (this.#next) this.#more();
+    else this.#hide();
   }
 
-  #add({ items, next }) {
+  /** @param {Partial<Carousel>} page */
+  #add({ items = [], next }) {
+    const { shown, hasChanged, follow } = this.#view;
     if (!this.#filled) this.#list.replaceChildren();
     this.#filled = true;
     this.element.ariaBusy = null;
-    this.#next = this.#view.follow && next;
+    this.#next = follow && next;
     for (const item of items) {
       // A loan between two pages of a row can make them overlap.
-      if (this.#cards.has(item.id)) continue;
+      if ((hasChanged ? shown : this.#cards).has(item.id)) continue;
+      shown.add(item.id);
       this.#cards.set(item.id, this.#list.appendChild(this.#card(item)));
+      this.element.hidden = false;
     }
   }
 
+  /** @param {Item} item */
   #card(item) {
-    const { words, explain, reporter, select } = this.#view;
-    const status = { true: words.in, false: words.out }[item.available];
-    const element = card(item, explain && words[item.picked_by], status);
-    const subject = { title_id: item.id, carousel: this.#id };
-    const face = element.firstChild;
-    face.addEventListener("click", (event) => {
+    const { words, reporter, select, showDetails } = this.#view;
+    /** @type {HTMLElement} */
+    const front = face(item, this.#view);
+    const element = make("li", { class: "card" }, front);
+    const subject = { title_id: item.id, carousel: this.#carousel.id };
+    const explain = () => showDetails(item, this.#carousel.reason);
+    /** @type {(kind: string, name: string, action: () => void) => void} */
+    const offer = (kind, name, action) => {
+      element.appendChild(button(kind, `${name}: ${item.title}`, action)).title = name;
+    };
+
+    front.addEventListener("click", (event) => {
       reporter?.click(element, subject);
-      if (!(event.ctrlKey || event.metaKey || event.shiftKey) && !select(item))
-        event.preventDefault();
+      if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+      if (!select(item)) event.preventDefault();
+      else if (front.localName !== "a") explain();
     });
+    front.addEventListener("auxclick", (event) => event.button === 1 && reporter?.click(element, subject));
+    offer("info", words.details, explain);
     if (reporter) {
-      face.addEventListener(
-        "auxclick",
-        (event) => event.button === 1 && reporter.click(element, subject),
-      );
-      const label = `${words.dismiss}: ${item.title}`;
-      element.append(button("dismiss", label, () => this.#dismiss(element, subject)));
-      element.lastChild.title = words.dismiss;
+      offer("dismiss", words.dismiss, () => this.#dismiss(element, subject, reporter));
       reporter.watch(element, subject);
     }
     return element;
   }
 
-  #dismiss(element, subject) {
-    const { words, reporter, drop } = this.#view;
+  /**
+   * Nothing is promised until the mark has been stored.
+   * @param {HTMLElement} element
+   * @param {Subject} subject
+   * @param {import("./reporter.js").Reporter} reporter
+   */
+  #dismiss(element, subject, reporter) {
+    const { words, drop, say } = this.#view;
     const restore = () => {
       const focused = notice.matches(":focus-within");
       notice.remove();
-      if (focused) focusCard(element, { preventScroll: true });
+      if (focused) focusCard(element);
     };
-    const undo = reporter.dismiss(subject, (stored) =>
-      stored ? drop(subject.title_id) : restore(),
-    );
-    const undoButton = button(
-      "undo",
-      `${words.dismissed}. ${words.undo}`,
-      () => undo() && restore(),
-      words.undo,
-    );
-    const notice = make("div", { class: "notice" }, words.dismissed, undoButton);
+    const undo = reporter.dismiss(subject, (isStored) => {
+      if (isStored) drop(subject.title_id);
+      else restore();
+      say(isStored ? words.dismissed : words.notSaved);
+    });
+    const label = `${words.dismissing}. ${words.undo}`;
+    const undoButton = button("undo", label, () => undo() && restore(), words.undo);
+    const notice = make("div", { class: "notice" }, words.dismissing, undoButton);
+    this.#view.hasChanged = true;
     element.append(notice);
     undoButton.focus({ preventScroll: true });
   }
 
+  /** @param {1 | -1} direction */
   #turn(direction) {
-    const step = Math.max(this.#list.clientWidth - this.#list.firstChild.offsetWidth / 2, 100);
+    const card = this.#list.firstElementChild?.clientWidth ?? 0;
+    const step = Math.max(this.#list.clientWidth - card / 2, 100);
     this.#list.scrollBy({ left: direction * this.#rightward * step });
     this.update();
   }
 
+  /** @param {KeyboardEvent} event */
   #onKey(event) {
-    const current = event.target.closest("li");
-    if (!current || event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) return;
     const cards = [...this.#list.children];
-    const at = cards.indexOf(current);
+    const at = cards.findIndex((card) => card.matches(":focus-within"));
+    if (at < 0 || event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    /** @type {Record<string, number>} */
     const places = {
       ArrowRight: at + this.#rightward,
       ArrowLeft: at - this.#rightward,
@@ -169,7 +211,7 @@ export class Row {
     };
     if (!(event.key in places)) return;
     event.preventDefault();
-    focusCard(cards[places[event.key]] ?? current, { preventScroll: true });
+    focusCard(cards[places[event.key]] ?? cards[at]);
   }
 
   get #rightward() {
@@ -177,20 +219,24 @@ export class Row {
   }
 
   #skip() {
-    const following = this.element.nextElementSibling;
-    const target = following.querySelector("[part=heading]") ?? following;
+    let following = this.element.nextElementSibling;
+    while (following?.matches("[hidden]")) following = following.nextElementSibling;
+    const target = following?.querySelector("[part=heading]") ?? following;
+    if (!(target instanceof HTMLElement)) return;
     // Tab does not leave a shadow tree from its last element unless that is a stop itself.
     target.tabIndex = 0;
     target.onblur = () => target.removeAttribute("tabindex");
     target.focus();
   }
 
-  #remove() {
+  #hide() {
     if (this.element.matches(":focus-within")) this.#skip();
-    this.element.remove();
+    this.element.hidden = true;
   }
 }
 
-function focusCard(element, options) {
-  (element.querySelector(".undo") ?? element.firstChild).focus(options);
+/** @param {Element} card */
+function focusCard(card) {
+  const target = card.querySelector(".undo") ?? card.firstElementChild;
+  if (target instanceof HTMLElement) target.focus({ preventScroll: true });
 }

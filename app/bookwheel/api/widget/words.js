@@ -1,6 +1,6 @@
 // The widget's own labels. The service translates headings. The translations are model-written.
 
-const LOCALES = ["en", "nl", "fr", "de", "es"];
+import { inLanguage } from "./locales.js";
 
 const WORDS = {
   similar: [
@@ -41,6 +41,37 @@ const WORDS = {
   ],
   in: ["On shelf", "Aanwezig", "En rayon", "Verfügbar", "Disponible"],
   out: ["Out", "Niet aanwezig", "Sorti", "Nicht da", "No disponible"],
+  dismissing: ["Not for you", "Niets voor jou", "Pas pour vous", "Nichts für Sie", "No es para ti"],
+  notSaved: [
+    "That was not saved, so the title is back. Please try again.",
+    "Dat is niet opgeslagen, dus de titel staat er weer. Probeer het opnieuw.",
+    "Ce choix n’a pas été enregistré et le titre est revenu. Veuillez réessayer.",
+    "Das wurde nicht gespeichert, der Titel ist wieder da. Bitte erneut versuchen.",
+    "No se ha guardado y el título ha vuelto. Inténtalo de nuevo.",
+  ],
+  notOpened: [
+    "That cannot be opened just now. Please try again.",
+    "Dat kan nu niet worden geopend. Probeer het opnieuw.",
+    "Impossible de l’ouvrir pour le moment. Veuillez réessayer.",
+    "Das lässt sich gerade nicht öffnen. Bitte erneut versuchen.",
+    "No se puede abrir ahora. Inténtalo de nuevo.",
+  ],
+  details: ["About this title", "Over deze titel", "À propos de ce titre", "Über diesen Titel", "Sobre este título"],
+  volume: ["Vol.", "Deel", "Tome", "Band", "Vol."],
+  picker: [
+    "Tell us three books you liked",
+    "Noem drie boeken die je goed vond",
+    "Citez trois livres que vous avez aimés",
+    "Nennen Sie drei Bücher, die Sie mochten",
+    "Dinos tres libros que te gustaron",
+  ],
+  account: [
+    "Your recommendations",
+    "Jouw aanbevelingen",
+    "Vos recommandations",
+    "Ihre Empfehlungen",
+    "Tus recomendaciones",
+  ],
   undo: ["Undo", "Herstellen", "Annuler", "Rückgängig", "Deshacer"],
   prediction: ["A good match", "Past goed", "Bien assorti", "Passt gut", "Encaja bien"],
   collection: [
@@ -56,11 +87,7 @@ const WORDS = {
   long_tail: ["Hidden gem", "Verborgen parel", "Perle oubliée", "Geheimtipp", "Joya oculta"],
 };
 
-/** The labels in the first of these languages that we speak, and its code as `locale`. */
-export function wordsFor(languages) {
-  const codes = languages.map((tag) => tag.toLowerCase().split(/[-_]/)[0]);
-  const locale = codes.find((code) => LOCALES.includes(code)) ?? LOCALES[0];
-  const column = LOCALES.indexOf(locale);
-  const labels = Object.entries(WORDS).map(([name, texts]) => [name, texts[column]]);
-  return { locale, ...Object.fromEntries(labels) };
+/** @param {string} locale */
+export function wordsIn(locale) {
+  return inLanguage(WORDS, locale);
 }

@@ -120,8 +120,8 @@ class _Chooser:
             pass
         total = (self._preset.rows or 0) + max(len(self.chosen) - 1, 0)
         for each in first:
-            if len(self.chosen) < total:
-                self._add([each])
+            while len(self.chosen) < total and self._add([each]) and each.repeats_freely:
+                pass
         others = set(self._types).difference(staff)
         while room := total - len(self.chosen):
             possible = {self._types[index] for index in self._open}

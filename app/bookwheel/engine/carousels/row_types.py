@@ -72,10 +72,9 @@ class Seasonal(RowType, name="event"):
         return (Row(self.name, values=e.genres + e.subjects, name=e.heading) for e in active)
 
     def wanted(self, row: Row, inputs: RowInputs) -> Wanted:
-        events = [each for each in inputs.rules.curation.events if each.heading == row.name]
-        genres = [term for each in events for term in _terms(inputs, Kind.GENRE, each.genres)]
-        subjects = [term for each in events for term in _terms(inputs, Kind.SUBJECT, each.subjects)]
-        return Wanted(terms=((*genres, *subjects),) if genres or subjects else ())
+        events = (each for each in inputs.rules.curation.events if each.heading == row.name)
+        terms = tuple(term for event in events for term in inputs.rules.terms_of(event))
+        return Wanted(terms=(terms,) if terms else ())
 
     def title(self, row: Row, words: Words) -> str:
         return words.genres([row.name])
@@ -225,7 +224,8 @@ class _Frequent(RowType):
         raise NotImplementedError
 
     def propose(self, inputs: RowInputs) -> Iterator[Row]:
-        picked: list[Terms] = []
+        liked = (inputs.index.catalog.term(Kind.GENRE, name) for name in inputs.liked_genres)
+        picked: list[Terms] = [(term,) for term in liked if term is not None]
         for seeds in inputs.seeds:
             for counts, limit, support in self.groups(seeds, inputs):
                 frequent = (terms for terms, count in counts.most_common() if count >= support)
@@ -270,6 +270,19 @@ class ByGenre(_Frequent, name="genre"):
         return words.genres(row.values)
 
 
+class LikedGenre(ByGenre, name="liked"):
+    """A genre that the reader picked."""
+
+    reason, place, repeats_freely = "One of your choices", "first", True
+
+    def propose(self, inputs: RowInputs) -> Iterator[Row]:
+        rows = (Row(self.name, values=(name,)) for name in inputs.liked_genres)
+        return (row for row in rows if self.is_offered(row, inputs))
+
+    def sensitivity(self, row: Row, inputs: RowInputs) -> Sensitivity:
+        return Sensitivity.HARMLESS  # they named it themselves
+
+
 class BySubject(_Frequent, name="subject"):
     """One subject."""
 
@@ -299,8 +312,3 @@ class ByAuthor(_Frequent, name="author"):
     def title(self, row: Row, words: Words) -> str:
         phrase = "More by {name}" if row.source == "loans" or row.name else "Books by {name}"
         return words.say(phrase, name=byline(row.values[0]))
-
-
-def _terms(inputs: RowInputs, kind: Kind, values: Iterable[str]) -> Terms:
-    found = (inputs.index.catalog.term(kind, value) for value in values)
-    return tuple(term for term in found if term is not None)

@@ -56,6 +56,7 @@ class RowInputs:
     """The works that the reader has often seen and never opened."""
     branch: str | None
     """The one that was stated, or else the patron's own."""
+    liked_genres: tuple[str, ...]
 
 
 class Wanted(NamedTuple):

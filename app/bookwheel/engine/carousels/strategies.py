@@ -65,6 +65,8 @@ class FillInputs(NamedTuple):
     today: date
     history: Array
     """The patron's last loans."""
+    picked: bool = False
+    """Whether titles that they picked are among those."""
 
     @classmethod
     def of(cls, index: Index, preset: Preset, today: date, loans: Array) -> Self:

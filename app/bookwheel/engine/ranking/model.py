@@ -1,6 +1,7 @@
 """What a training run leaves for serving: arrays about titles, and nothing about any patron."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
@@ -90,6 +91,12 @@ class Model:
     first_choices: Array = field(default_factory=lambda: NOTHING)
     """The works that are somebody's top prediction, the most frequent first."""
     first_choice_counts: Array = field(default_factory=lambda: NOTHING)
+
+    @cached_property
+    def public(self) -> "Model":
+        """Just what anyone may probe: the text, and the pairs that a crowd stands behind."""
+        pairs, weights = self.together_in_public, Model().weights | {"together": 2.0}
+        return Model(weights, text=self.text, together=pairs, together_in_public=pairs)
 
     def vectors_of(self, works: Array) -> Array:
         """The vector of each work; zero for one that is newer than the model."""

@@ -14,7 +14,7 @@ from bookwheel.engine.index.popularity import Popularity
 from bookwheel.engine.index.shelves import Shelves
 from bookwheel.engine.rules.audience import audiences_for, flags, languages_for, titles_read
 from bookwheel.engine.rules.repeats import Bundles, first_to_read_so
-from bookwheel.records import Audience
+from bookwheel.records import Audience, Preferences
 
 Offer = Callable[[int], tuple[Array, bool]]
 """Gives some works down to a depth, and whether there are more below."""
@@ -47,6 +47,7 @@ class PatronHistory(NamedTuple):
     passed_over: Array = NOTHING
     """Shown on many earlier days, and never opened."""
     branch: str | None = None
+    preferences: Preferences = Preferences()
 
     def has_loans_in(self, catalog: Catalog) -> bool:
         """Whether the catalog knows any of the loans, so that a page can be personal."""
@@ -76,11 +77,14 @@ class Eligibility:
         self._seen = distinct(catalog.works_of(np.concatenate((read, patron.dismissed))))
         self._usual_medium = int(np.bincount(catalog.medium[read], minlength=1).argmax())
 
-        judged = read if guarded else NOTHING
+        judged, own = read if guarded else NOTHING, patron.preferences
         self.audiences = audiences_for(catalog, judged, filters.audience)
         """Whether each audience code may be shown."""
-        self._languages = languages_for(catalog, judged, filters.languages)
-        self._mediums = flags(catalog.mediums, (filters.medium,)) if filters.medium else None
+        self._languages = languages_for(catalog, judged, filters.languages or own.languages)
+        self._mediums = None
+        if mediums := (filters.medium,) if filters.medium else own.mediums:
+            self._mediums = flags(catalog.mediums, mediums)
+            self._mediums[0] = not filters.medium and "book" in mediums
         self._on_shelf = partial(shelves.has, branch=filters.branch) if filters.available else None
         self._held = None
         if filters.branch and not filters.available:

@@ -8,11 +8,11 @@ import numpy as np
 
 from bookwheel.engine.arrays import NOTHING, Array, distinct
 from bookwheel.engine.index.catalog import Catalog
-from bookwheel.engine.index.columns import CHILD
+from bookwheel.engine.index.columns import CHILD, Kind
 from bookwheel.engine.index.popularity import Popularity
 from bookwheel.engine.index.shelves import Shelves
 from bookwheel.engine.rules.audience import young_audience
-from bookwheel.engine.rules.curation import Curation
+from bookwheel.engine.rules.curation import Curation, SeasonalRow
 from bookwheel.engine.rules.eligibility import Eligibility, Filters, PatronHistory
 from bookwheel.engine.rules.headings import Headings
 from bookwheel.engine.rules.repeats import Bundles
@@ -39,6 +39,12 @@ class LibraryRules:
     def works_named(self, title_ids: Iterable[str]) -> Array:
         """The works of the titles with these ids."""
         return self.catalog.works_of(self.catalog.numbers(title_ids))
+
+    def terms_of(self, event: SeasonalRow) -> tuple[int, ...]:
+        """Those of its genres and subjects that the catalog has."""
+        named = ((Kind.GENRE, event.genres), (Kind.SUBJECT, event.subjects))
+        found = (self.catalog.term(kind, name) for kind, names in named for name in names)
+        return tuple(term for term in found if term is not None)
 
     def discretion(self, read: Array) -> Discretion:
         """What may be named on the page of a reader of these works. With none, everything."""

@@ -169,6 +169,12 @@ def read_titles(
             yield KeyedTitle(number, key if key.startswith(KEY_VERSION) else work_key(title), title)
 
 
+def summaries_of(connection: Connection, numbers: Iterable[int]) -> dict[int, str]:
+    """Of these titles those that are not hidden, each with its summary or a blank."""
+    query = select(titles.c.number, func.coalesce(titles.c.summary, "")).where(~titles.c.hidden)
+    return dict(rows_among(connection, query, titles.c.number, numbers))
+
+
 def hidden_titles(connection: Connection) -> Sequence[int]:
     """The numbers of all hidden titles."""
     return connection.scalars(select(titles.c.number).where(titles.c.hidden)).all()

@@ -149,6 +149,9 @@ dismissals = Table("dismissals", metadata, _key("patron", Integer), _key("title"
 
 holds = Table("holds", metadata, _key("patron", Integer), _key("title", Integer))
 
+# The body is `Preferences`, as JSON.
+preferences = Table("preferences", metadata, _key("patron", Integer), _required("body", Text))
+
 events = Table(
     "events",
     metadata,

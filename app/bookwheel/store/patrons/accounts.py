@@ -7,9 +7,17 @@ from sqlalchemy import ColumnElement, Connection, Table, delete, select, update
 
 from bookwheel.store.db.database import Database, batches, rows_among
 from bookwheel.store.db.state import new_token
-from bookwheel.store.db.tables import dismissals, events, holds, loans, patrons, predictions
+from bookwheel.store.db.tables import (
+    dismissals,
+    events,
+    holds,
+    loans,
+    patrons,
+    predictions,
+    preferences,
+)
 
-PERSONAL = (loans, holds, predictions, events, dismissals)
+PERSONAL = (loans, holds, predictions, events, dismissals, preferences)
 
 
 class Patron(NamedTuple):
@@ -24,9 +32,10 @@ class Patron(NamedTuple):
     branch: str | None = None
     digest: str | None = None
 
-    def is_kept(self, opt_in: bool) -> bool:
-        """Whether this patron's loans may be stored."""
-        return not opt_in if self.consent is None else self.consent
+
+def is_kept(consent: bool | None, opt_in: bool) -> bool:
+    """Whether the loans of a patron who has opted in, out or neither may be stored."""
+    return not opt_in if consent is None else bool(consent)
 
 
 _PATRONS = select(*patrons.c[Patron._fields])
@@ -64,7 +73,7 @@ def kept_patrons(
         found = find_patrons(connection, keys, lock=lock)
     else:
         found = enroll(database, connection, keys, lock=lock)
-    return {key: patron for key, patron in found.items() if patron.is_kept(opt_in)}
+    return {key: patron for key, patron in found.items() if is_kept(patron.consent, opt_in)}
 
 
 def read_patrons(connection: Connection) -> list[Patron]:

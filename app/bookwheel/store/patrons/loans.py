@@ -28,7 +28,7 @@ from bookwheel.records import NewLoan
 from bookwheel.store.db.database import Database, batches
 from bookwheel.store.db.state import new_token
 from bookwheel.store.db.tables import forgotten, loan_keys, loans, patrons, predictions
-from bookwheel.store.patrons.accounts import Patron, find_patrons, kept_patrons, scrub
+from bookwheel.store.patrons.accounts import Patron, find_patrons, is_kept, kept_patrons, scrub
 from bookwheel.store.patrons.forgetting import LoanKey, Marks, stored_loans
 from bookwheel.store.patrons.replace import Replacement, find_missing, remove_loans
 from bookwheel.store.patrons.rezoning import erased_until, find_misdated
@@ -193,7 +193,9 @@ class _Intake:
 
     def _erased_since_start(self, scrubbed: Collection[Patron]) -> set[LoanKey]:
         self._note_erasures(scrubbed)
-        gone = {patron.number for patron in scrubbed if not patron.is_kept(self._policy.opt_in)}
+        gone = {
+            patron.number for patron in scrubbed if not is_kept(patron.consent, self._policy.opt_in)
+        }
         numbers = (patron.number for patron in scrubbed)
         ours = stored_loans(self.connection, numbers, loans.c.arrival >= self._start)
         return self._forgotten(ours).union(

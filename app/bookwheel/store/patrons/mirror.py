@@ -20,7 +20,7 @@ from sqlalchemy import (
 from bookwheel.records import History
 from bookwheel.store.catalog.titles import EXPORT_DELAY, title_numbers
 from bookwheel.store.db.database import Database, rows_among
-from bookwheel.store.db.tables import dismissals, holds, loans, patrons, predictions
+from bookwheel.store.db.tables import dismissals, holds, loans, patrons, predictions, preferences
 from bookwheel.store.patrons.accounts import Patron, kept_patrons, restamp, scrub
 from bookwheel.store.patrons.forgetting import LoanKey, Marks
 from bookwheel.store.patrons.loans import add_loans
@@ -147,15 +147,14 @@ class _Mirror:
         return wanted
 
     def _inherit(self, wanted: Mapping[LoanKey, int], new: Sequence[LoanKey]) -> None:
-        """A merged patron's dismissals pass to the one who stays. What they erased stays erased."""
+        """A merged patron's choices pass to the one who stays. What they erased stays erased."""
         leavers, connection = self._leavers, self._connection
         merges = {(leavers.loans[wanted[k]][0], k[0]) for k in new if wanted[k] in leavers.loans}
         for leaver, keeper in merges:
-            theirs = select(literal(keeper), dismissals.c.title).where(
-                dismissals.c.patron == leaver
-            )
-            insert = self._database.upsert(dismissals).from_select(dismissals.c.keys(), theirs)
-            connection.execute(insert.on_conflict_do_nothing())
+            for table in (dismissals, preferences):
+                theirs = select(literal(keeper), table.c[1]).where(table.c.patron == leaver)
+                insert = self._database.upsert(table).from_select(table.c.keys(), theirs)
+                connection.execute(insert.on_conflict_do_nothing())
             unseen = [
                 (leaver, *k[1:]) for k in new if k[0] == keeper and wanted[k] not in leavers.loans
             ]

@@ -12,6 +12,7 @@ import psycopg
 from bookwheel.engine.rules.eligibility import PatronHistory
 from bookwheel.errors import UnavailableError
 from bookwheel.store.db.database import Database, hang_up, outages
+from bookwheel.store.patrons.preferences import parse_preferences
 
 _DEADLINE_SECONDS = 2.0
 _CONNECTIONS = 8
@@ -29,7 +30,8 @@ _READER = """
     UNION ALL SELECT 2, title, 0, 0, NULL, NULL FROM events
     WHERE patron = %s AND day >= %s AND day < %s GROUP BY title
     HAVING count(DISTINCT day) >= %s AND count(CASE WHEN type = 'click' THEN 1 END) = 0
-    UNION ALL SELECT 3, 0, 0, 0, stamp, works FROM predictions WHERE patron = %s AND model = %s
+    UNION ALL SELECT 3, 0, 0, 0, body, NULL FROM preferences WHERE patron = %s
+    UNION ALL SELECT 4, 0, 0, 0, stamp, works FROM predictions WHERE patron = %s AND model = %s
     ORDER BY part, at, arrival"""
 
 
@@ -61,14 +63,19 @@ class Reads:
     ) -> PatronHistory:
         """A patron's history as of a day, with their stored predictions under a model."""
         number, seen = patron_state.number, (day - _PASSED_OVER_FOR, day, _PASSED_OVER_AFTER)
-        rows = await self._fetch(_READER, (*[number] * 4, *seen, number, model), False)
+        rows = await self._fetch(_READER, (*[number] * 4, *seen, number, number, model), False)
         loans, dismissed, passed_over = (
             np.array([row[1] for row in rows if row[0] == part], np.int32) for part in range(3)
         )
+        preferences = parse_preferences(next((row[4] for row in rows if row[0] == 3), None))
         history = PatronHistory(
-            loans, dismissed, passed_over=passed_over, branch=patron_state.branch
+            loans,
+            dismissed,
+            passed_over=passed_over,
+            branch=patron_state.branch,
+            preferences=preferences,
         )
-        if not rows or rows[-1][0] != 3:
+        if not rows or rows[-1][0] != 4:
             return history
         *_, stamp, works = rows[-1]
         changed = stamp != patron_state.stamp

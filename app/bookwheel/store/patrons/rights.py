@@ -25,6 +25,7 @@ from bookwheel.store.db.tables import (
 )
 from bookwheel.store.patrons.accounts import Patron, clear, enroll, find_patrons, scrub
 from bookwheel.store.patrons.forgetting import Marks
+from bookwheel.store.patrons.preferences import read_preferences
 from bookwheel.times import DAY, UNDATED, now, to_datetime
 
 _NOBODY = Patron(number=0, key=b"", stamp="", consent=None, erased_at=None, scrubs=0)
@@ -45,6 +46,9 @@ class PatronData(BaseModel):
     not_interested: list[str]
     holds: list[str]
     branch: str | None
+    preferences: dict[str, list[str]] = Field(
+        description="Picked titles and genres, languages, mediums"
+    )
     events: list[dict[str, Any]]
     predictions: list[dict[str, Any]]
     opted_in: bool
@@ -75,6 +79,7 @@ def export(database: Database, key: bytes) -> PatronData:
             not_interested=[row.id for row in own(dismissals, titles.c.id)],
             holds=[row.id for row in own(holds, titles.c.id)],
             branch=patron.branch,
+            preferences=read_preferences(connection, patron.number)._asdict(),
             events=[
                 {
                     "type": event.type,

@@ -56,7 +56,7 @@ sub opac_js {
     my $reader = $self->queries->reader( ( C4::Context->userenv // {} )->{number} );
     my $page   = to_json( { %$settings{qw(address pages)}, %$reader{qw(audience is_kept)} } );
     $page =~ s/</\\u003c/g;
-    return sprintf "<script>\n%s\n</script>", $self->mbf_read('opac.js') =~ s/\bPAGE\b/$page/r;
+    return sprintf "<script>\n%s\n</script>", $self->mbf_read('opac.js') =~ s/\(BOOKWHEEL_PAGE\)/($page)/r;
 }
 
 sub configure {

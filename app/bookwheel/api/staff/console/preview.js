@@ -52,7 +52,7 @@ async function page() {
   const stated = new URLSearchParams(Object.entries(query).filter(([, value]) => value));
   const reply = await call(`preview?${stated}`, "POST", { titles: titles.map(({ id }) => id), arm: arm || null });
   // Covers would come from another site, and following a link would sign staff out.
-  for (const item of reply.carousels.flatMap(({ items }) => items)) item.cover = item.url = null;
+  for (const item of reply.carousels.flatMap(({ items }) => items)) item.cover = item.second_cover = item.url = item.hold_url = null;
   const rows = h("bookwheel-carousels", { "heading-level": 3, lang: "en", page: reply });
   rows.toggleAttribute("explain", reply.personal);
   const reader = reply.personal ? `a reader of ${plural(titles.length, "title")}` : "a visitor who is not signed in";

@@ -7,6 +7,7 @@ const ROWS = {
   series: "Next in a series",
   like: "Like a borrowed title",
   genre: "Genres",
+  liked: "Picked genres",
   subject: "Subjects",
   author: "Authors",
   new: "New",

@@ -21,7 +21,8 @@ sub token {
     return $c->rendered(204) unless $settings->{token_secret} && $reader->{is_kept};
 
     my $expires = time + 60 * $settings->{token_minutes};
-    my $claims  = { sub => '' . $patron->id, aud => 'bookwheel:koha', exp => $expires, readers => $reader->{audience} };
+    my $purpose = ( $c->param('purpose') // '' ) eq 'account' ? 'account' : 'patron';
+    my $claims  = { sub => '' . $patron->id, aud => "bookwheel:$purpose", exp => $expires, readers => $reader->{audience} };
     my $token   = join '.', map { encode_base64url( encode_json($_) ) } { alg => 'HS256', typ => 'JWT' }, $claims;
     $token .= '.' . encode_base64url( hmac_sha256( $token, $settings->{token_secret} ) );
     return $c->render( json => { token => $token, expires_at => Mojo::Date->new($expires)->to_datetime } );
