@@ -30,6 +30,7 @@ lint: .venv/dev node_modules
 	$(BIN)/lint-imports
 	npx eslint .
 	npx tsc
+	npx tsc --project tsconfig.console.json
 	node $(WIDGET)/build.js $(CURDIR)/node_modules/.built
 	@diff -rq $(WIDGET)/built node_modules/.built || (echo "Run make widget." >&2; exit 1)
 

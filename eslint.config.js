@@ -2,8 +2,9 @@ import js from "@eslint/js";
 import globals from "globals";
 
 export default [
-  // The console is older than this check.
-  { ignores: [".venv", "data", "**/built", "app/bookwheel/api/staff"] },
+  { ignores: [".venv", "data", "**/built"] },
+  // These are older than this check.
+  { ignores: ["**/console/{console,dom,events,experiments,headings,pickers,preview,results,sensitive,server,status,wording}.js"] },
   js.configs.recommended,
   {
     languageOptions: { globals: globals.browser },

@@ -1,10 +1,14 @@
 """Every failure that a user can cause or mend. A message names the cause and the way out."""
 
+import re
 import shlex
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from itertools import islice
 from typing import Any
+
+_UNION_MEMBER = re.compile(r"function-\w+\[|constrained-")
+"""How Pydantic names the choice of a union within a field's place."""
 
 
 class BookwheelError(Exception):
@@ -80,7 +84,8 @@ def refuse_misspelled(names: Iterable[str], known: Collection[str]) -> None:
 
 def first_complaint(errors: Sequence[Mapping[str, Any]]) -> str:
     """Pydantic's first error, without the input, which may be a secret or a patron's id."""
-    place = ".".join(str(part)[:40] for part in errors[0]["loc"])
+    parts = (str(part) for part in errors[0]["loc"])
+    place = ".".join(part[:40] for part in parts if not _UNION_MEMBER.match(part))
     message = errors[0]["msg"].removeprefix("Value error, ")
     if errors[0].get("type") == "extra_forbidden":
         message = "this name is unknown; check its spelling"

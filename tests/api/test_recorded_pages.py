@@ -35,9 +35,11 @@ def pages_of(library, preset, folder):
         unpack(RELEASES / "1.0.0.json", folder)
         titles, loans = [], [("kids-fan-1", "mystery-1", 1), ("new", "teen-3", 1)]
         patrons, shown = ["mystery-fan-0", "kids-fan-1", "new"], ["space-3", "kids-7"]
+        renamed = {}
     else:
         titles, loans = random_library(int(library.split()[1]), editions=True, size=200)
         patrons, shown = ["p0", "p1"], ["t1", "t6"]
+        renamed = {"Drama": "Plays"}
     with open_database(settings) as database:
         stock(database, titles, loans)
         keys = [add_key(database, role * 2, role) for role in ("catalog", "staff")]
@@ -48,7 +50,7 @@ def pages_of(library, preset, folder):
         client(url, keys[0]) as api,
         client(url, keys[1]) as staff,
     ):
-        ours = {"lists": [{"heading": "Ours", "titles": shown}], "renamed": {"Drama": "Plays"}}
+        ours = {"lists": [{"heading": "Ours", "titles": shown}], "renamed": renamed}
         staff.patch("/staff/curation", json={"add": ours}).raise_for_status()
         return {
             f"{path} {choices}": api.get(

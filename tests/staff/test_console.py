@@ -7,14 +7,16 @@ from starlette.responses import Response
 from bookwheel.api.app import create_app
 from bookwheel.engine.rules.editing import Edit
 from bookwheel.experiments.arms import ExperimentSpec
+from bookwheel.ingest.load import import_files
 from bookwheel.records import Title
 from bookwheel.service import experiments
 from bookwheel.service.staff import edit_curation, read_curation
 from bookwheel.store.keys import add_key, revoke_key
 from tests.staff.activity import publish_untrained, record_visits, running
-from tests.support.library import stock
+from tests.staff.console import Console
+from tests.support.library import loans_file, stock
 from tests.support.running import serving
-from tests.widget.tabs import Tabs, overflows, violations
+from tests.widget.tabs import Tabs
 
 PREFIX = "/library/suggestions"
 MARKUP = '<img src=x onerror="alert(1)"> & <b>bold</b>'
@@ -30,41 +32,6 @@ def behind_proxy(app):
         return await app(scope, receive, send)
 
     return proxy
-
-
-class Console:
-    def __init__(self, page, url, key):
-        self.page, self.url, self.key = page, url, key
-
-    def open(self, view):
-        self.page.goto(f"{self.url}/staff")
-        self.fill({"Staff key": self.key})
-        self.press("Sign in")
-        expect(self.page.get_by_role("heading", level=1)).to_have_text("Status")
-        if view != "Status":  # or a second request for it would still be under way
-            self.go(view)
-        return self.page
-
-    def go(self, view):
-        self.page.get_by_role("navigation").get_by_role("link", name=view).click()
-        expect(self.page.get_by_role("heading", level=1)).to_have_text(view)
-
-    def press(self, name):
-        self.page.locator(f'button[aria-label="{name}"], button:text-is("{name}")').last.click()
-
-    def fill(self, values):
-        for label, value in values.items():
-            self.page.get_by_label(label).first.fill(value)
-
-    def says(self, text):
-        expect(self.page.locator("#notice")).to_contain_text(text)
-
-    def complains(self, text):
-        expect(self.page.get_by_role("alert").last).to_contain_text(text)
-
-    def audit(self):
-        assert violations(self.page) == []
-        assert not overflows(self.page)
 
 
 @pytest.fixture
@@ -104,7 +71,15 @@ def test_signing_in_and_out(console, town):
 
     console.open("Status")
     assert page.evaluate("localStorage.length + sessionStorage.length + document.cookie") == "0"
+    page.reload()
+    expect(page.get_by_role("heading", level=1)).to_have_text("Status")
+    assert page.evaluate("history.state") is None
     console.press("Sign out")
+    expect(page.get_by_label("Staff key")).to_be_visible()
+
+    console.open("Status")
+    page.goto(f"{console.url}/healthz")
+    page.go_back()
     expect(page.get_by_label("Staff key")).to_be_visible()
 
     console.open("Status")
@@ -139,7 +114,7 @@ def test_a_list_is_made_by_keyboard_edited_and_deleted(console, town):
         page.locator(".found button").first.wait_for()
         page.keyboard.press("Enter")
         page.keyboard.press("Enter")
-    page.get_by_role("button", name="Move up").click()
+    page.get_by_role("button", name="Move up").last.click()
     console.audit()
     console.press("Save")
     console.says(f"Saved “{MARKUP}”")
@@ -165,7 +140,8 @@ def test_events_are_added_and_a_colleagues_edit_is_not_lost(console, town):
     page.get_by_label("Last month").select_option("February")
     console.fill({"Subjects": "Robots"})
     console.press("Save")
-    console.complains("no such day")
+    console.complains("That month has no such day.")
+    expect(page.locator("[aria-invalid]:focus")).to_have_accessible_name("Last day")
     console.audit()
     page.get_by_label("When").select_option("easter")
     console.press("Save")
@@ -262,11 +238,15 @@ def test_an_experiment_from_start_to_adoption(console, town):
     console.press("Adopt the winner")
     console.press("Adopt")
     expect(page.get_by_text("the lightgcn model, library preset, novelty strategy")).to_be_visible()
+    expect(page.get_by_role("row", name="Fresh")).to_contain_text("Adopted")
     console.press("Go back to the settings")
     console.press("Go back")
     expect(page.get_by_text("the lightgcn model, library preset, combined")).to_be_visible()
 
-    experiments.start(town, ExperimentSpec(name="Next", arms=[{"name": "a"}, {"name": "b"}]))
+    experiments.start(
+        town,
+        ExperimentSpec(name="Next", arms=[{"name": "a"}, {"name": "b", "strategy": "novelty"}]),
+    )
     console.go("Status")
     console.go("Experiments")
     console.press("Stop experiment")
@@ -275,3 +255,104 @@ def test_an_experiment_from_start_to_adoption(console, town):
     assert running(town) is None
     page.get_by_role("link", name="Früh 1").click()
     expect(page.get_by_text("“Fresh” wins")).to_be_visible()
+
+
+def test_status_opens_with_a_verdict(console, town, tmp_path):
+    publish_untrained(town, "blend", live=True)
+    page = console.open("Status")
+    expect(page.locator(".verdict")).to_have_text("All is well.")
+    file = loans_file(tmp_path, 600)
+    file.write_text(file.read_text() + "someone,space-1,never\n" * 499)
+    import_files(town, "loans", [file])
+    page.reload()
+    expect(page.locator(".verdict")).to_contain_text("rejected 499 of its rows")
+    expect(page.get_by_role("listitem")).to_contain_text("600 loans added499 rejected: ")
+    console.audit()
+
+
+def test_titles_are_pasted_ordered_and_annotated_and_a_draft_is_kept(console, town):
+    stock(town, [Title("nile", "Death on the Nile", isbn="9780062073556")])
+    edit_curation(town, Edit(add={"blocked": ["space-2"]}))
+    page = console.open("Lists")
+    page.set_viewport_size({"width": 1_280, "height": 1_200})
+    console.press("New list")
+    page.get_by_text("Paste ISBNs").click()
+    console.fill(
+        {"Heading": 'Our "own"', "ISBNs or ids": "space-1, space-2\n0-06-207355-9 nothing"}
+    )
+    console.press("Add these")
+    expect(page.get_by_label("ISBNs or ids")).to_have_value("nothing")
+    chosen = page.locator(".chosen strong")
+    page.locator(".handle").last.drag_to(page.locator(".handle").first)
+    expect(chosen).to_have_text(["Death on the Nile", "Tale 1 of space", "Tale 2 of space Blocked"])
+    page.get_by_label("Move up Tale 1").focus()
+    for _ in range(4):
+        page.keyboard.press("Enter")
+    console.fill({"Note on Death": MARKUP})
+    console.audit()
+    for leave in (lambda: page.keyboard.press("Escape"), page.reload):
+        leave()
+        console.press("Go on with the new list")
+        expect(chosen).to_contain_text(["Tale 1 of space", "Death on the Nile", "Tale 2 of space"])
+    console.press("Save")
+    console.says("Visitors see it now, with 2 titles")
+    assert read_curation(town).lists[0].notes == {"nile": MARKUP}
+    console.press("Embed")
+    assert 'list="Our &quot;own&quot;"' in page.get_by_label("Paste this").input_value()
+
+
+def test_crowded_out_and_empty_rows_say_so(console, town):
+    edit_curation(town, Edit(add={"lists": [{"heading": n, "titles": ["kids-1"]} for n in "ABCD"]}))
+    page = console.open("Lists")
+    expect(page.get_by_role("heading", name="Crowded out")).to_have_text("D Crowded out")
+    console.press("Put first D")
+    expect(page.get_by_role("heading", name="Crowded out")).to_have_text("C Crowded out")
+    console.go("Events")
+    console.press("New event")
+    console.fill({"Heading": "Zoo day", "Subjects": "Zebras"})
+    console.press("Save")
+    console.says("It will never show: it matches 0 titles")
+
+
+def test_a_block_shows_what_it_covers_and_a_double_click_lifts_one(console, town):
+    editions = [Title(f"dune-{n}", "Dune", "Herbert, Frank", year=1990 + n) for n in range(2)]
+    stock(town, [*editions, Title("comic", "Dune: the comic", "Else, Someone")])
+    edit_curation(town, Edit(add={"blocked": ["space-1", "space-2", "dune-0"]}))
+    page = console.open("Blocked titles")
+    expect(page.get_by_text("It covers 2 records")).to_be_visible()
+    console.audit()
+    console.press("Block too Dune: the comic")
+    expect(page.get_by_text("It covers 1 record:")).to_be_visible()
+    page.get_by_label("Unblock Tale 2").click()
+    console.says("Unblocked")
+    page.mouse.down(click_count=2)  # on whichever button has moved there
+    page.mouse.up(click_count=2)
+    page.get_by_label("Unblock Tale 1").dispatch_event("click", {"detail": 2})
+    console.go("Status")
+    assert read_curation(town).blocked == ("space-1", "dune-0", "comic")
+
+
+def test_read_alikes_and_headings_are_corrected(console, town):
+    page = console.open("Read-alikes")
+    console.fill({"Find a title": "space-3"})
+    console.press("Show Tale 3 of space")
+    first = page.locator(".card:has-text('More like') > .entries li").first
+    bad = first.locator("strong").inner_text()
+    console.press(f"Remove {bad}")
+    expect(first).not_to_contain_text(bad)
+    console.fill({"Pin another": "mystery-1"})
+    console.press("Pin Tale 1 of mystery")
+    expect(first).to_contain_text("Pinned")
+    console.audit()
+    console.press(f"Undo {bad}")
+    console.says("Undid")
+    assert [each.other for each in read_curation(town).alikes] == ["mystery-1"]
+
+    console.go("Headings")
+    console.fill({"Heading to hide": "Space Writer1"})
+    console.press("Hide")
+    expect(page.locator(".field + .complaint")).to_contain_text("Did you mean “Writer1, Space”?")
+    console.fill({"Heading to hide": "Writer1, Space"})
+    console.press("Hide")
+    console.says("heads no row")
+    assert read_curation(town).hidden == ("Writer1, Space",)

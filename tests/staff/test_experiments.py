@@ -41,6 +41,8 @@ def test_assignment_is_stable_and_the_same_on_every_server(town, api, staff, sta
     assert "`bookwheel train --model blend --standby`" in start(staff, expected=409).text
     publish_untrained(town, "blend", live=True)
     start(staff, arms=[ARMS[0]] * 2, expected=422)
+    same = start(staff, arms=[ARMS[0], ARMS[0] | {"name": "twin"}], expected=422)
+    assert "are the same" in same.text
     start(staff)
     start(staff, "another", expected=409)
 
@@ -72,7 +74,10 @@ def test_the_guards_hold_in_an_arm_with_the_papers_preset(town, staff, start_api
 
     stock(town, [Title("e", "e", "Doe, Jo", audience="child")], [("child", "e", NOW)])
     assert {"adult", "spanish", "Theme: Divorce"} <= exposed()
-    start(staff, arms=[{"name": name, "preset": "paper"} for name in "ab"])
+    start(
+        staff,
+        arms=[{"name": s, "preset": "paper", "strategy": s} for s in ("combined", "original")],
+    )
     assert "d" in exposed()
     assert not {"adult", "spanish", "Theme: Divorce"} & exposed()
 
@@ -171,3 +176,26 @@ def test_the_command_line(town, settings, tmp_path):
     assert json.loads(run("results", "trial", "--json").stdout)["verdict"]["winner"] == "b"
     assert "b (blend, library, novelty)" in run("adopt", "trial").stderr
     assert "running" not in run("list").stdout
+
+
+def test_a_page_from_before_the_start_counts_for_no_arm(town, api, staff):
+    def click(row):
+        event = {"type": "click", "user_id": FANS[0], "title_id": "space-55", "carousel": row["id"]}
+        api.post("/events", json=[event]).raise_for_status()
+
+    publish_untrained(town, "blend", live=True)
+    earlier = page(api, FANS[0])["carousels"][0]
+    start(staff)
+    click(earlier)
+    assert totals(town) == [0, 0, 0]
+    click(page(api, FANS[0])["carousels"][0])
+    assert totals(town) == [1, 1, 0]
+
+
+@on_sqlite
+def test_an_ordinary_name_and_an_arm_without_clicks(town, staff):
+    publish_untrained(town, "blend", live=True)
+    start(staff, "Spring (2027/28)")
+    record_visits(town, {"usual": 0, "fresh": 0.2}, patrons=40)
+    arms = staff.get("/staff/experiments/Spring (2027%2F28)").json()["arms"]
+    assert arms[0]["clicks"]["count"] == 0 < arms[1]["clicks"]["count"]

@@ -14,7 +14,13 @@ from tests.support.pages import page, shown
 from tests.support.running import client
 
 FAN = "mystery-fan-0"
-PICKS = {"heading": "Our picks", "titles": ["space-9", "space-2"], "start": None, "end": None}
+PICKS = {
+    "heading": "Our picks",
+    "titles": ["space-9", "space-2"],
+    "start": None,
+    "end": None,
+    "notes": {},
+}
 
 
 def edit(staff, expected=204, **parts):

@@ -83,7 +83,7 @@ def test_a_failure_shows_in_the_status_and_the_metrics(koha):
         failed = bookwheel(settings, "sync", check=False, **source)
         assert (failed.returncode, failed.stderr.count("\n")) == (1, 1)
         assert (
-            "FAILED just now: Koha answered about with error 500"
+            "The last `bookwheel sync` failed. Koha answered about with error 500"
             in bookwheel(settings, "status").stdout
         )
         wait_until(lambda: "bookwheel_sync_failed 1.0" in api.get("/metrics").text)

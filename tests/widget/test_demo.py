@@ -1,48 +1,21 @@
-"""`bookwheel demo`, run as a user runs it, beside a real library's settings."""
+"""The demo's command and its catalog page."""
 
-import os
 import re
-import subprocess
-from types import SimpleNamespace
 
 import pytest
-from httpx import TransportError
 from playwright.sync_api import expect
 
 from bookwheel.sample.library import READERS
-from tests.support.running import bookwheel, client, command
-from tests.support.servers import free_port, wait_until
+from tests.support.demo import running_demo
+from tests.support.running import bookwheel
 from tests.widget.catalog_site import headings
 from tests.widget.tabs import overflows, violations
 
 
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory):
-    home, temporary = tmp_path_factory.mktemp("library"), tmp_path_factory.mktemp("temporary")
-    (home / "bookwheel.toml").write_text("opt_in = true\nnot_a_setting = 1\n")
-    theirs = {
-        "BOOKWHEEL_CONFIG": str(home / "bookwheel.toml"),
-        "BOOKWHEEL_DATA_DIR": str(home / "data"),
-        "BOOKWHEEL_DATABASE_URL": f"sqlite:///{home}/library.db",
-        "BOOKWHEEL_REDIS_URL": "not an address",
-        "BOOKWHEEL_SECRET": "too short",
-        "TMPDIR": str(temporary),
-    }
-    port, log = free_port(), tmp_path_factory.mktemp("output") / "log"
-    url = f"http://127.0.0.1:{port}"
-    with log.open("w") as output, client(url) as http:
-        words = command("demo", "--port", port)
-        process = subprocess.Popen(words, cwd=home, env=os.environ | theirs, stderr=output)
-        try:
-            wait_until(
-                lambda: process.poll() is not None or http.get("/readyz"), 600, TransportError
-            )
-            assert process.poll() is None, log.read_text()
-            yield SimpleNamespace(url=url, port=port, http=http, said=log.read_text(), home=home)
-        finally:
-            process.terminate()
-            process.wait(30)
-    assert not list(temporary.glob("bookwheel*"))
+    with running_demo(tmp_path_factory) as running:
+        yield running
 
 
 @pytest.fixture
@@ -81,13 +54,13 @@ def test_a_port_in_use_is_one_line(demo, sqlite_settings):
 def test_serve_has_none_of_its_routes(demo, site):
     reader = f"/demo/readers/{READERS[0].user_id}"
     for path in (
-        "/",
         "/demo/readers",
         f"{reader}/token",
         f"{reader}/loans",
         "/demo/static/demo.js",
     ):
         assert (demo.http.get(path).status_code, site.api.get(path).status_code) == (200, 404)
+    assert re.findall('href="(.*?)"', site.api.get("/").text) == ["staff", "docs"]
     assert demo.http.get("/demo/readers/p1/token").status_code == 404
 
 
@@ -108,6 +81,7 @@ def test_borrowing_changes_the_page(open_demo):
     page = open_demo(width=320, color_scheme="dark")
     page.get_by_role("radio", name="A new member").check()
     expect(page.locator("#shelves").get_by_text("Top picks for you")).to_have_count(0)
+    expect(page.locator("#shelves .title").first).to_be_visible()
     before, title = headings(page), page.locator("#shelves .title").first.inner_text()
     page.locator("#shelves a").first.click()
     dialog = page.get_by_role("dialog", name=title)
@@ -118,6 +92,7 @@ def test_borrowing_changes_the_page(open_demo):
     dialog.get_by_role("button", name="Borrow this book").click()
     expect(page.locator("#status")).to_contain_text(title)
     expect(page.locator("#loans").get_by_role("button", name=title)).to_be_focused()
+    expect(page.locator("#shelves").get_by_text("Top picks for you").first).to_be_attached()
     assert title not in page.locator("#shelves .title").all_inner_texts()
     assert headings(page)[: len(before)] != before
     assert not overflows(page)

@@ -5,11 +5,11 @@ from contextlib import asynccontextmanager
 from importlib.metadata import version
 from typing import Any
 
-from fastapi import FastAPI
+from fastapi import APIRouter, FastAPI
 from fastapi.middleware.cors import CORSMiddleware
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
-from bookwheel.api import problems, staff, widget
+from bookwheel.api import examples, problems, staff, widget
 from bookwheel.api.middleware import MAX_BODY_BYTES, Envelope
 from bookwheel.api.routes import (
     account,
@@ -63,10 +63,14 @@ class _Api(FastAPI):
             name: {"type": "http", "scheme": "bearer", "description": description}
             for name, description in _CREDENTIALS.items()
         }
+        for name, body in examples.BODIES.items():
+            document["components"]["schemas"][name]["examples"] = [body]
         return document
 
 
-def create_app(settings: Settings, policy: PolicyUse = "keep") -> FastAPI:
+def create_app(
+    settings: Settings, policy: PolicyUse = "keep", home: APIRouter = reference.home
+) -> FastAPI:
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         async with start_runtime(settings, policy) as runtime:
@@ -86,7 +90,7 @@ def create_app(settings: Settings, policy: PolicyUse = "keep") -> FastAPI:
         exception_handlers=dict.fromkeys(problems.HANDLED, problems.handle),
     )
     app.root_path = settings.root_path
-    for router in _ROUTERS:
+    for router in (*_ROUTERS, home):
         app.include_router(router)
     # For bodies of unstated length.
     app.add_middleware(RequestBodyLimitMiddleware, MAX_BODY_BYTES)

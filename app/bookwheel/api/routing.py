@@ -8,13 +8,17 @@ from fastapi import APIRouter, Path, Request, Response
 from fastapi.routing import APIRoute
 from starlette.convertors import Convertor, register_url_convertor
 
+from bookwheel.api.examples import PATRON, TITLE
 from bookwheel.api.problems import MEDIA_TYPE, Problem
 from bookwheel.service.access import Access, Caller, Who
 from bookwheel.service.recommendations import Recommendations
 from bookwheel.service.worker.runtime import Runtime
 
-UserId = Annotated[str, Path(description="The patron's id in the library system", examples=["42"])]
-TitleId = Annotated[str, Path(description="The title's id in the catalog", examples=["b1234567"])]
+UserId = Annotated[
+    str, Path(description="The patron's id in the library system", examples=[PATRON])
+]
+TitleId = Annotated[str, Path(description="The title's id in the catalog", examples=[TITLE])]
+CarouselId = Annotated[str, Path(description="The `id` of a carousel, from the list of them")]
 
 _PROBLEM = {
     "description": "A problem document",

@@ -12,7 +12,7 @@ from bookwheel.errors import InvalidInputError
 
 
 def status(as_json: Annotated[bool, typer.Option("--json", help="For scripts.")] = False) -> None:
-    """Show what is loaded, the age of the model, and how the last sync went."""
+    """Say whether all is well, what is loaded, and how the last runs went."""
     from bookwheel.store.status import read_status
 
     with database() as opened:
@@ -20,7 +20,9 @@ def status(as_json: Annotated[bool, typer.Option("--json", help="For scripts.")]
     if as_json:
         typer.echo(orjson.dumps(figures, option=orjson.OPT_INDENT_2))
         return
-    typer.echo(f"data     {location(opened)}")
+    for text in [each["text"] for each in figures["problems"]] or ["All is well."]:
+        typer.echo(printable(text))
+    typer.echo(f"\ndata     {location(opened)}")
     for name in ("titles", "works", "copies", "loans", "patrons"):
         typer.echo(f"{name:<9}{figures[name]:,}")
     if model := figures["model"]:
@@ -30,15 +32,20 @@ def status(as_json: Annotated[bool, typer.Option("--json", help="For scripts.")]
         typer.echo(f"model    none yet; next, run `bookwheel {step}`")
     if sync := figures["sync"]:
         _show_sync(sync)
+    for run in {run["job"]: run for run in reversed(figures["runs"])}.values():
+        _show_run(run)
+
+
+def _show_run(run: dict[str, Any]) -> None:
+    done = ", ".join(f"{count:,} {what}" for what, count in run["counts"].items() if count)
+    outcome = "FAILED" if run["error"] else done or "nothing new"
+    typer.echo(f"last     {run['job']}, {_ago(run['at'])}: {outcome}")
+    for reason, count in run["rejected"].items():
+        typer.echo(printable(f"         {count:,} rejected: {reason}"))
 
 
 def _show_sync(sync: dict[str, Any]) -> None:
-    def ago(moment: datetime | None) -> str:
-        return _age(int((datetime.now(UTC) - moment).total_seconds())) if moment else "never"
-
-    if sync["error"]:
-        typer.echo(printable(f"sync     FAILED {ago(sync['tried_at'])}: {sync['error']}"))
-    typer.echo(f"synced   {ago(sync['succeeded_at'])}")
+    typer.echo(f"synced   {_ago(sync['succeeded_at'])}")
     for line in whose_history(sync["patrons"]):
         typer.echo(printable(f"         {line}"))
 
@@ -49,6 +56,10 @@ def _next_step(figures: dict[str, Any], *, syncs: bool) -> str:
     if not figures["titles"]:
         return "import titles FILE"
     return "train" if figures["loans"] else "import loans FILE"
+
+
+def _ago(moment: datetime | None) -> str:
+    return _age(int((datetime.now(UTC) - moment).total_seconds())) if moment else "never"
 
 
 def _age(seconds: int) -> str:

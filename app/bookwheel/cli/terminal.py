@@ -21,6 +21,11 @@ def say(message: str) -> None:
     typer.echo(printable(message), err=True)
 
 
+def is_first_process() -> bool:
+    """Under torchrun, only that one speaks for the run."""
+    return os.environ.get("RANK", "0") == "0"
+
+
 def printable(text: str) -> str:
     r"""With control characters spelled out, since a file's text must not steer the terminal.
 
@@ -61,8 +66,7 @@ def progress_bars() -> Iterator[Progress]:
     from rich import progress as rich
     from rich.console import Console
 
-    # Under torchrun, only the first process speaks.
-    console = Console(stderr=True, quiet=os.environ.get("RANK", "0") != "0")
+    console = Console(stderr=True, quiet=not is_first_process())
     name = rich.TextColumn("{task.description}", markup=False)
     columns = (name, rich.BarColumn(), rich.TaskProgressColumn(), rich.TimeElapsedColumn())
     tasks: dict[str, rich.TaskID] = {}

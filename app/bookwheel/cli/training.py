@@ -1,12 +1,13 @@
 """`bookwheel train` and `bookwheel rollback`."""
 
 import os
+from contextlib import nullcontext
 from importlib.util import find_spec
 from typing import Annotated
 
 import typer
 
-from bookwheel.cli.terminal import database, keep_policy, progress_bars, say
+from bookwheel.cli.terminal import database, is_first_process, keep_policy, progress_bars, say
 from bookwheel.errors import SettingsError
 from bookwheel.times import to_datetime
 
@@ -36,11 +37,18 @@ def train(
     """Fit a model, check it and publish it. Running servers pick it up by themselves."""
     require_torch()
     from bookwheel.store.artifacts.registry import LIVE, read_registry
+    from bookwheel.store.runs import Outcome, logged
     from bookwheel_trainer.training import train_and_publish
 
     with database() as opened, progress_bars() as progress:
         keep_policy(opened)
-        published = train_and_publish(opened, model, progress, standby=standby)
+        job = "train --standby" if standby else "train"
+        with (
+            logged(opened, job) if is_first_process() else nullcontext(Outcome(job=job)) as outcome
+        ):
+            published = train_and_publish(opened, model, progress, standby=standby)
+            for entry in published[:1]:
+                outcome.counts = {f"{each} used": entry.report[each] for each in ("works", "loans")}
         with opened.read() as connection:
             live = read_registry(connection).get(LIVE)
     for entry in published:

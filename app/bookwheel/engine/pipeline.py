@@ -173,12 +173,13 @@ def chosen_titles(
 ) -> tuple[Row, list[Pick]]:
     """One row by its name. A patron's loans only limit what is shown."""
     index, rules, patron = context.index, context.rules, request.patron
-    row, works = find_chosen(chosen, index, rules, request.today)
+    row, wanted = find_chosen(chosen, index, rules, request.today)
     audience = request.filters.audience or young_audience(index.catalog, patron.loans)
     seen = PatronHistory(dismissed=np.concatenate((patron.loans, patron.dismissed)))
     filters = request.filters._replace(audience=audience)
     eligibility = rules.eligibility(index.public, seen, filters, guarded=True)
-    titles = eligibility.admit(eligibility.first(works, 2 * count))[:count]
+    titles = eligibility.admit(eligibility.first(wanted.works, 2 * count))[:count]
+    titles = eligibility.in_editions(titles, wanted.editions)
     return row, [Pick(title, "collection") for title in titles.tolist()]
 
 

@@ -9,7 +9,7 @@ from bookwheel.records import PresetName, Strategy
 
 DEFAULT_MODEL = "blend"
 
-Name = Annotated[str, Field(pattern=r"^\w[\w .:-]{0,59}$")]
+Name = Annotated[str, Field(pattern=r"^\w[\w .,:;()/&+#%!?'\u2019\u2013-]{0,59}$")]
 
 
 class _Values(BaseModel):
@@ -59,6 +59,8 @@ class Experiments(_Values):
 
     experiments: tuple[Experiment, ...] = ()
     adopted: Arm | None = None
+    adopted_from: str | None = None
+    """The name of that arm's experiment."""
 
     @property
     def running(self) -> Experiment | None:

@@ -162,6 +162,8 @@ class _Analysis:
 
     def _figures(self, arm: int, metric: Metric) -> Figures | None:
         hits, control = (getattr(self._tallies[index], metric) for index in (arm, 0))
+        if not hits.any() and len(hits) >= MIN_PATRONS:  # none at all gives no patron away
+            return Figures(count=0, rate=Interval(value=0, low=None, high=None), difference=None)
         if np.count_nonzero(hits) < MIN_PATRONS:
             return None
         rate = self._interval(*self._rates[metric][arm], arm)

@@ -116,6 +116,12 @@ class Report:
         return sum(file.total("rejected") for file in self.files)
 
     @property
+    def reasons(self) -> dict[str, int]:
+        """How many rows were bad for each reason, the commonest first."""
+        counts = sum((file.counts for file in self.files), Counter[tuple[Outcome, str]]())
+        return {why: n for (outcome, why), n in counts.most_common() if outcome == "rejected"}
+
+    @property
     def kept(self) -> int:
         """How many rows were neither bad, skipped nor withheld."""
         sound = sum(file.rows - file.total("skipped") for file in self.files)

@@ -6,7 +6,6 @@ from typing import Any
 from urllib.parse import quote
 
 from bookwheel.engine.carousels.strategies import Pick
-from bookwheel.engine.index.bylines import byline
 from bookwheel.engine.pipeline import ServingContext
 from bookwheel.engine.rules.curation import Curation
 from bookwheel.settings import Settings
@@ -22,7 +21,10 @@ _LINK_FIELDS = ("id", "isbn", "title", "author")
 
 
 def cards(
-    context: ServingContext, settings: Settings, picks: Sequence[Pick], reasons: Sequence[str] = ()
+    context: ServingContext,
+    settings: Settings,
+    picks: Sequence[Pick],
+    reasons: Sequence[str | None] = (),
 ) -> list[dict[str, Any]]:
     """The record of each pick, with its links and under staff's names. See `availability`."""
     records = [context.index.catalog.record(pick.title) for pick in picks]
@@ -43,8 +45,8 @@ def _rename(record: dict[str, Any], curation: Curation) -> None:
     for field in ("genres", "subjects"):
         record[field] = list(dict.fromkeys(map(curation.shown_as, record[field])))
     if record["author"]:
+        record["byline"] = curation.byline_of(record["author"])
         record["author"] = curation.shown_as(record["author"])
-        record["byline"] = byline(record["author"])
 
 
 def _link(template: str, record: dict[str, Any]) -> str | None:

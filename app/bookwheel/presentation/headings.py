@@ -43,7 +43,8 @@ def caption(
 ) -> Caption:
     """The heading of a row and the reason for it. What was `picked` need not have been borrowed."""
     row, words = planned.row, words_in(locale, context.index.catalog)
-    row_type, names = ROW_TYPES[row.type], tuple(map(context.rules.curation.shown_as, row.values))
+    row_type = ROW_TYPES[row.type]
+    names = tuple(row_type.shown_as(value, context.rules.curation) for value in row.values)
     row = row._replace(values=names, source=row.source if personal else "library")
     neutral = _FOR_PICKS.get(planned.neutral, planned.neutral) if picked else planned.neutral
     title = words.say(neutral) if neutral else row_type.title(row, words)

@@ -1,7 +1,8 @@
-"""Why a title is like another: the most telling thing that the two have in common."""
+"""Why a title is in its row: what it shares with another, or what staff wrote."""
 
 from collections.abc import Sequence
 
+from bookwheel.engine.carousels.rows import Row
 from bookwheel.engine.carousels.strategies import Pick
 from bookwheel.engine.index.columns import Kind
 from bookwheel.engine.pipeline import ServingContext
@@ -13,8 +14,8 @@ _TELLING_RARITY = 2
 
 
 def reasons(context: ServingContext, title: int, picks: Sequence[Pick], locale: str) -> list[str]:
-    """One for each pick, in the reader's language."""
-    catalog, shown_as = context.index.catalog, context.rules.curation.shown_as
+    """The most telling thing that each pick has in common with a title."""
+    catalog, curation = context.index.catalog, context.rules.curation
     words, work = words_in(locale, catalog), int(catalog.work[title])
     terms = catalog.terms[work]
     terms = terms[(-catalog.rarity[terms]).argsort(kind="stable")]
@@ -30,7 +31,10 @@ def reasons(context: ServingContext, title: int, picks: Sequence[Pick], locale: 
         theirs = set(catalog.terms[other].tolist())
 
         def shared(names: dict[int, str]) -> list[str]:
-            return [shown_as(v) for t, v in names.items() if t in theirs and not is_form_term(v)]
+            both = (name for term, name in names.items() if term in theirs)
+            return [
+                curation.shown_as(n) for n in both if not (is_form_term(n) or curation.hides(n))
+            ]
 
         if 0 < catalog.series_hash[work] == catalog.series_hash[other]:
             return words.say("In the same series")
@@ -45,3 +49,19 @@ def reasons(context: ServingContext, title: int, picks: Sequence[Pick], locale: 
         return words.say("On a related theme")
 
     return [reason(pick.title) for pick in picks]
+
+
+def notes(context: ServingContext, row: Row, picks: Sequence[Pick]) -> list[str | None]:
+    """What staff wrote about each pick of a list. Other rows have none."""
+    lists, catalog = (
+        context.rules.curation.lists if row.type == "list" else (),
+        context.index.catalog,
+    )
+    written = {
+        int(work): note
+        for entry in lists
+        if entry.heading == row.name
+        for title_id, note in entry.notes.items()
+        for work in context.rules.works_named([title_id])
+    }
+    return [written.get(int(catalog.work[pick.title])) for pick in picks] if written else []

@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Callable
 from datetime import datetime, tzinfo
+from itertools import combinations
 
 from pydantic import BaseModel, Field
 
@@ -26,6 +27,7 @@ class Overview(BaseModel):
     experiments: list[Summary] = Field(description="The newest first")
     usual: Arm = Field(description="What patrons get outside an experiment")
     adopted: bool = Field(description="Whether that was adopted from an experiment")
+    adopted_from: str | None = Field(description="The name of that experiment")
     models: list[str] = Field(description="Those that are published, which an arm may use")
 
 
@@ -39,11 +41,19 @@ def read_overview(database: Database) -> Overview:
         ],
         usual=usual.model_copy(update={"model": slots[LIVE].name}) if LIVE in slots else usual,
         adopted=experiments.adopted is not None,
+        adopted_from=experiments.adopted_from,
         models=sorted(slots.keys() - {LIVE}),
     )
 
 
 def start(database: Database, design: ExperimentSpec) -> None:
+    for one, other in combinations(design.arms, 2):
+        if one == other.model_copy(update={"name": one.name}):
+            raise InvalidInputError(
+                f"The arms “{one.name}” and “{other.name}” are the same. "
+                "Give one of them another model, preset or strategy."
+            )
+
     def change(connection: Connection, experiments: Experiments) -> Experiments:
         _refuse_if_running(experiments)
         if any(experiment.name == design.name for experiment in experiments.experiments):
@@ -53,8 +63,8 @@ def start(database: Database, design: ExperimentSpec) -> None:
         for arm in design.arms:
             _published(connection, arm)
         experiment = Experiment(**design.model_dump(), salt=new_token(), started_at=now())
-        return Experiments(
-            experiments=(*experiments.experiments, experiment), adopted=experiments.adopted
+        return experiments.model_copy(
+            update={"experiments": (*experiments.experiments, experiment)}
         )
 
     _change(database, change)
@@ -78,7 +88,7 @@ def adopt(database: Database, name: str, arm_name: str | None) -> Arm:
         stopped = _stopped(experiments, name)
         _refuse_if_running(stopped)
         point(database, connection, LIVE, _published(connection, arms[chosen]))
-        return Experiments(experiments=stopped.experiments, adopted=arms[chosen])
+        return Experiments(experiments=stopped.experiments, adopted=arms[chosen], adopted_from=name)
 
     _change(database, change)
     return arms[chosen]
@@ -122,7 +132,7 @@ def _stopped(experiments: Experiments, name: str) -> Experiments:
     named = _named(experiments, name)
     stopped = named.model_copy(update={"stopped_at": named.stopped_at or now()})
     every = tuple(stopped if each is named else each for each in experiments.experiments)
-    return Experiments(experiments=every, adopted=experiments.adopted)
+    return experiments.model_copy(update={"experiments": every})
 
 
 def _refuse_if_running(experiments: Experiments) -> None:

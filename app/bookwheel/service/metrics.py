@@ -7,6 +7,7 @@ from prometheus_client.multiprocess import MultiProcessCollector
 
 from bookwheel.service.worker.news import News
 from bookwheel.service.worker.snapshot import Snapshot
+from bookwheel.store.verdict import KINDS, judge
 from bookwheel.times import now
 
 LATENCY = Histogram(
@@ -30,6 +31,12 @@ _AGES = {
 _SYNC_FAILED = Gauge(
     "bookwheel_sync_failed", "1 if the last sync failed", multiprocess_mode="mostrecent"
 )
+_PROBLEMS = Gauge(
+    "bookwheel_problem",
+    "1 for each kind of problem that `bookwheel status` reports",
+    ["kind"],
+    multiprocess_mode="mostrecent",
+)
 
 
 def render_metrics(snapshot: Snapshot, news: News) -> bytes:
@@ -43,6 +50,14 @@ def render_metrics(snapshot: Snapshot, news: News) -> bytes:
     for name, time in times.items():
         _AGES[name].set((now() - time) / 1e6 if time else float("nan"))
     _SYNC_FAILED.set(bool(news.sync.error))
+    problems = judge(
+        news.runs,
+        has_titles=len(snapshot.usual.context.index.catalog) > 1,  # number 0 stands for none
+        changed_at=times["catalog"],
+        trained_at=times["model"],
+    )
+    for kind in KINDS:
+        _PROBLEMS.labels(kind).set(any(each.kind == kind for each in problems))
     if "PROMETHEUS_MULTIPROC_DIR" not in os.environ:
         return generate_latest()
     all_workers = CollectorRegistry()

@@ -1,5 +1,6 @@
 """A planned page, and its carousels as the API shows them."""
 
+from collections.abc import Sequence
 from datetime import date
 from functools import lru_cache, partial
 from typing import Any, NamedTuple
@@ -15,7 +16,7 @@ from bookwheel.engine.carousels.strategies import FillInputs, RowCandidates
 from bookwheel.engine.rules.eligibility import Filters
 from bookwheel.presentation.cards import cards
 from bookwheel.presentation.headings import caption
-from bookwheel.presentation.reasons import reasons
+from bookwheel.presentation.reasons import notes, reasons
 from bookwheel.records import Strategy
 from bookwheel.service.row_ids import RowIds, row_from
 from bookwheel.service.worker.snapshot import Recommender
@@ -73,7 +74,7 @@ class Page:
         patron_key: bytes | None,
     ) -> None:
         self._context, self._plan, self._choices = recommender.context, plan, choices
-        self._settings, self._row_ids = settings, row_ids
+        self._settings, self._row_ids, self._experiment = settings, row_ids, recommender.experiment
         self._strategy = choices.strategy or recommender.strategy
         self.personal = plan.inputs.personal or any(each.row.type == "liked" for each in plan.rows)
         self._owner = patron_key if self.personal else None
@@ -96,7 +97,10 @@ class Page:
             planned = planned._replace(candidates=candidates.where(are_in))
         picks = self._plan.fill(planned, self._strategy)
         length, carousel = self._plan.inputs.preset.row_length, self._empty(planned)
-        shown, why = picks[(page - 1) * length : page * length], list[str]()
+        if ROW_TYPES[planned.row.type].as_listed and not self._choices.base:
+            length = len(picks)  # the rest could not be fetched
+        shown = picks[(page - 1) * length : page * length]
+        why: Sequence[str | None] = notes(self._context, planned.row, shown)
         if planned.row.type == "like" and not planned.neutral:
             title = self._context.index.catalog.number(planned.row.name) or 0
             why = reasons(self._context, title, shown, self._choices.locale)
@@ -108,7 +112,7 @@ class Page:
 
     def _empty(self, planned: PlannedRow) -> dict[str, Any]:
         row, inputs = planned.row, self._plan.inputs
-        row_id = self._row_ids.seal(row, self._owner)
+        row_id = self._row_ids.seal(row, self._owner, self._experiment)
         title, reason = caption(
             self._context,
             planned,

@@ -29,7 +29,7 @@ from bookwheel.errors import InvalidInputError, NotFoundError, UnavailableError
 from bookwheel.presentation.availability import with_availability
 from bookwheel.presentation.cards import LINKS, cards
 from bookwheel.presentation.headings import chosen_caption
-from bookwheel.presentation.reasons import reasons
+from bookwheel.presentation.reasons import notes, reasons
 from bookwheel.records import Preferences
 from bookwheel.service.access import Caller
 from bookwheel.service.metrics import CACHE_HITS, CACHE_MISSES, FALLBACKS
@@ -73,7 +73,7 @@ class Recommendations:
         patron_key = caller.patron_key
 
         async def make(caller: Caller) -> dict[str, Any]:
-            row, plan = self.row_ids.open(row_id, patron_key), await self._plan(caller, choices)
+            row, plan = self.row_ids.open(row_id, patron_key).row, await self._plan(caller, choices)
             page = self._page(caller, plan, choices)
             planned = page.planned(row) or plan_row(
                 *await self._request(caller, choices), row, plan
@@ -116,7 +116,7 @@ class Recommendations:
     ) -> bytes:
         async def make(caller: Caller) -> dict[str, Any]:
             row, page = (
-                self.row_ids.open(row_id, None),
+                self.row_ids.open(row_id, None).row,
                 await self._record_page(caller, choices, title_id),
             )
             if not (planned := page.planned(row)):
@@ -131,7 +131,8 @@ class Recommendations:
             context, request = usual.context, _page_request(usual, patron, choices)
             row, picks = chosen_titles(context, request, chosen, limit)
             heading = chosen_caption(context, row, chosen.order, choices.locale)._asdict()
-            return {"type": row.type, **heading, "items": cards(context, self._settings, picks)}
+            items = cards(context, self._settings, picks, notes(context, row, picks))
+            return {"type": row.type, **heading, "items": items}
 
         return await self._reply(caller, choices, ("chosen", chosen, limit), make)
 

@@ -31,6 +31,8 @@ class PostedEvent(NamedTuple):
     type: EventType
     title_id: str
     row_type: str
+    experiment: str | None = None
+    """The one under which its page was made, if that is known."""
 
 
 def read_title(database: Database, title_id: str) -> Title:
@@ -100,11 +102,12 @@ def forget_loan(database: Database, patron_key: bytes, title_id: str) -> None:
 def post_events(database: Database, snapshot: Snapshot, posted: Sequence[PostedEvent]) -> None:
     with database.read() as connection:
         numbers = _numbers(connection, [event.title_id for event in posted])
-    experiment = snapshot.experiment.name if snapshot.experiment else ""
-    events = [
-        Event(key, kind, numbers[title_id], row_type, experiment, snapshot.recommender(key).arm)
-        for key, kind, title_id, row_type in posted
-    ]
+    events = []
+    for key, kind, title_id, row_type, experiment in posted:
+        served = snapshot.recommender(key)
+        if experiment not in (None, served.experiment):  # its page is not of this arm's making
+            served = snapshot.usual
+        events.append(Event(key, kind, numbers[title_id], row_type, served.experiment, served.arm))
     add_events(database, events)
 
 

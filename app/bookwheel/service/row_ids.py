@@ -2,6 +2,7 @@
 
 from base64 import urlsafe_b64decode, urlsafe_b64encode
 from contextlib import suppress
+from typing import NamedTuple
 
 import orjson
 from cryptography.exceptions import InvalidTag
@@ -15,21 +16,30 @@ _BLOCK = 24
 """Padding to this keeps an id's length from giving the heading away."""
 
 
+class Opened(NamedTuple):
+    """What an id holds."""
+
+    row: Row
+    experiment: str = ""
+    """The one under which its page was made."""
+
+
 class RowIds:
     def __init__(self, secret: Secret) -> None:
         self._cipher = AESSIV(secret.derive("carousel"))
 
-    def seal(self, row: Row, owner: bytes | None) -> str:
+    def seal(self, row: Row, owner: bytes | None, experiment: str = "") -> str:
         """A personal row's id opens only for its owner."""
-        plain = orjson.dumps(tuple(row))
+        plain = orjson.dumps((*row, experiment) if experiment else tuple(row))
         sealed = self._cipher.encrypt(plain + b" " * (-len(plain) % _BLOCK), [owner or b"anyone"])
         return urlsafe_b64encode(sealed).decode().rstrip("=")
 
-    def open(self, row_id: str, patron_key: bytes | None) -> Row:
+    def open(self, row_id: str, patron_key: bytes | None) -> Opened:
         for owner in filter(None, (patron_key, b"anyone")):
             with suppress(InvalidTag, ValueError):
                 plain = self._cipher.decrypt(urlsafe_b64decode(row_id + "=="), [owner])
-                return row_from(orjson.loads(plain))
+                fields, length = orjson.loads(plain), len(Row._fields)
+                return Opened(row_from(fields[:length]), *fields[length:])
         raise NotFoundError("There is no such carousel. Take its id from the list of carousels.")
 
 

@@ -36,6 +36,32 @@ def find_titles(index: Index, query: str, count: int) -> list[int]:
     return list(dict.fromkeys(filter(None, found)))[:count]
 
 
+def find_near(index: Index, title: int, count: int) -> list[int]:
+    """Other works with this title's words, such as an adaptation or a misspelled author's."""
+    catalog = index.catalog
+    found = find_titles(index, catalog.record(title)["title"].split(": ")[0], count + 1)
+    return [each for each in found if catalog.work[each] != catalog.work[title]][:count]
+
+
+def find_by_code(catalog: Catalog, codes: Sequence[str]) -> list[int | None]:
+    """The title for each id or ISBN. An ISBN's two lengths have nine digits in common."""
+    cores = {code: _isbn_core(code) for code in codes}
+    by_core: dict[str | None, int] = {}
+    if wanted := "|".join(filter(None, cores.values())):
+        for title in _records_with(catalog, b'"isbn":"(?:978)?(?:%b)' % wanted.encode())[::-1]:
+            by_core[_isbn_core(catalog.record(title)["isbn"])] = title
+    return [catalog.number(code) or by_core.get(cores[code] or "") for code in codes]
+
+
+def _isbn_core(code: str) -> str | None:
+    """
+    >>> _isbn_core("978-0-06-207355-6"), _isbn_core("0062073559"), _isbn_core("b12")
+    ('006207355', '006207355', None)
+    """
+    found = re.fullmatch(r"(?:978)?([0-9]{9}|979[0-9]{9})[0-9Xx]", re.sub("[- ]", "", code))
+    return found[1] if found else None
+
+
 def find_headings(catalog: Catalog, kinds: Sequence[Kind], query: str, count: int) -> list[str]:
     """Genres, subjects or authors, those with the most works first."""
     matches = [
@@ -56,10 +82,13 @@ def _works_with(catalog: Catalog, word: str) -> Array:
 def _works_starting(catalog: Catalog, text: str) -> Array:
     """The index leaves out short words, and "It" is a title."""
     pattern = b'"title":"(?i:%s)(?![a-z])' % re.escape(text.encode())
+    return distinct(catalog.work[_records_with(catalog, pattern)])
+
+
+def _records_with(catalog: Catalog, pattern: bytes) -> list[int]:
     newer, older = catalog.newer_records, _scan(catalog.records, pattern, 0, len(catalog.records))
     found = [title for title in older.tolist() if title not in newer]
-    found += [title for title, record in newer.items() if re.search(pattern, record)]
-    return distinct(catalog.work[found])
+    return found + [title for title, record in newer.items() if re.search(pattern, record)]
 
 
 def _terms(catalog: Catalog, kind: Kind, word: str) -> Array:

@@ -3,11 +3,14 @@
 from collections.abc import Container, Iterable
 from typing import Any
 
+from bookwheel.engine.index.catalog import Catalog
+from bookwheel.engine.index.columns import Kind
 from bookwheel.engine.index.figures import MIN_PATRONS
 from bookwheel.engine.rules.curation import Curation
 from bookwheel.engine.rules.editing import Edit, title_ids
 from bookwheel.errors import InvalidInputError
 from bookwheel.experiments.results import if_enough_patrons
+from bookwheel.service.search import find_headings
 from bookwheel.store.catalog.completeness import read_completeness
 from bookwheel.store.catalog.titles import title_numbers
 from bookwheel.store.db.database import Database
@@ -37,8 +40,13 @@ def read_overview(database: Database) -> dict[str, Any]:
         if (shown := if_enough_patrons(row.impressions, row.viewers))
     ]
     patrons = status["patrons"]
-    if status["sync"]:
-        del status["sync"]["patrons"]  # a count there may be of fewer than five
+    del status["sync"]  # its counts of patrons may be of fewer than five
+    for run in status["runs"]:
+        run["counts"] = {
+            what: count
+            for what, count in run["counts"].items()
+            if min(count, patrons) >= MIN_PATRONS or not _is_about_patrons(run["job"], what)
+        }
     return status | {
         "loans": if_enough_patrons(status["loans"], patrons),
         "patrons": if_enough_patrons(patrons, patrons),
@@ -46,6 +54,10 @@ def read_overview(database: Database) -> dict[str, Any]:
         "completeness": completeness,
         "rows": rows,
     }
+
+
+def _is_about_patrons(job: str, counted: str) -> bool:
+    return job == "import loans" or not counted.startswith(("titles", "copies", "works", "rows"))
 
 
 def read_curation(database: Database) -> Curation:
@@ -58,6 +70,19 @@ def edit_curation(database: Database, edit: Edit) -> None:
     with database.write() as connection:
         refuse_unknown(added, title_numbers(connection, added))
         change_document(database, connection, "curation", Curation, edit.apply)
+
+
+def refuse_uncataloged(catalog: Catalog, edit: Edit) -> None:
+    """To rename or hide a heading that no record has would do nothing."""
+    kinds = (Kind.GENRE, Kind.SUBJECT, Kind.AUTHOR)
+    for part in ("renamed", "hidden"):
+        for name in getattr(edit.add, part):
+            if all(catalog.term(kind, name) is None for kind in kinds):
+                near = " or ".join(f"“{each}”" for each in find_headings(catalog, kinds, name, 3))
+                hint = f"Did you mean {near}?" if near else "Check its spelling."
+                raise InvalidInputError(
+                    f"body.add.{part}: no record has the heading “{name}”. {hint}"
+                )
 
 
 def refuse_unknown(wanted: Iterable[str], known: Container[str]) -> None:

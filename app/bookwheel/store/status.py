@@ -1,4 +1,4 @@
-"""How much the database holds, and how old it is."""
+"""How much the database holds, how old it is, and whether all is well."""
 
 from typing import Any
 
@@ -9,7 +9,9 @@ from bookwheel.store.catalog.works import count_works
 from bookwheel.store.db.database import Database
 from bookwheel.store.db.state import read_state
 from bookwheel.store.db.tables import copies, loans, titles
+from bookwheel.store.runs import read_runs
 from bookwheel.store.sync import read_sync_status
+from bookwheel.store.verdict import judge
 from bookwheel.times import UNDATED, now, to_datetime
 
 
@@ -19,16 +21,26 @@ def read_status(database: Database) -> dict[str, Any]:
             func.count(), func.count(loans.c.patron.distinct()), func.max(loans.c.at)
         )
         loan_count, patron_count, newest = connection.execute(loan_counts).one()
-        slots = read_registry(connection)
+        slots, state = read_registry(connection), read_state(connection)
+        title_count = connection.scalar(select(func.count()).select_from(titles))
+        runs = read_runs(connection)
+        problems = judge(
+            runs,
+            has_titles=bool(title_count),
+            changed_at=state.imported_at,
+            trained_at=slots[LIVE].trained_at if LIVE in slots else None,
+        )
         return {
-            "titles": connection.scalar(select(func.count()).select_from(titles)),
+            "problems": [each.model_dump() for each in problems],
+            "runs": [run.model_dump() | {"at": to_datetime(run.at)} for run in runs],
+            "titles": title_count,
             "works": count_works(connection),
             "copies": connection.scalar(select(func.count()).select_from(copies)),
             "loans": loan_count,
             "patrons": patron_count,
             "newest_loan": to_datetime(UNDATED if newest is None else newest),
-            "imported_at": to_datetime(read_state(connection).imported_at or UNDATED),
-            "shelves_at": to_datetime(read_state(connection).shelves_at or UNDATED),
+            "imported_at": to_datetime(state.imported_at or UNDATED),
+            "shelves_at": to_datetime(state.shelves_at or UNDATED),
             "sync": _last_sync(connection),
             "model": _described(slots[LIVE]) if LIVE in slots else None,
             "models": [_described(model) for slot, model in sorted(slots.items()) if slot != LIVE],

@@ -6,12 +6,13 @@ Most runs find nothing new, so the cleaning of records, which is slow to load, i
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 
-from bookwheel.errors import BookwheelError, SettingsError, SourceError, UnavailableError
+from bookwheel.errors import SettingsError, SourceError, UnavailableError
 from bookwheel.gc_tuning import in_bulk
 from bookwheel.progress import Progress, silent
 from bookwheel.store.db.database import Database
 from bookwheel.store.pairing import read_pairing
 from bookwheel.store.patrons.roster import forget_digests
+from bookwheel.store.runs import logged, safe_cause
 from bookwheel.store.sync import SyncState, read_sync_state, save_sync_status
 from bookwheel.sync.catalog import OVERLAP_SECONDS, CatalogSync
 from bookwheel.sync.feeds.base import Feed
@@ -34,8 +35,13 @@ def sync(
             "No library system is set. Set BOOKWHEEL_SOURCE to koha, evergreen or oai-pmh, and "
             "BOOKWHEEL_SOURCE_URL to its address."
         )
-    with database.one_at_a_time("sync"), _recorded(database), closing(_feed(database)) as feed:
-        run = Run(database, feed.about(), _state(database), SyncReport(), force, progress)
+    report = SyncReport()
+    with (
+        database.one_at_a_time("sync"),
+        _recorded(database, report),
+        closing(_feed(database)) as feed,
+    ):
+        run = Run(database, feed.about(), _state(database), report, force, progress)
         _reconcile_if_due(run, full=full)
         catalog = CatalogSync(run, feed)
         if isinstance(feed, QueryFeed):
@@ -55,7 +61,7 @@ def sync(
             catalog.remove_absent()
             run.state.reconciling = False
         run.save()
-    return run.report
+    return report
 
 
 def _feed(database: Database) -> Feed:
@@ -95,14 +101,14 @@ def _reconcile_if_due(run: Run, *, full: bool) -> None:
 
 
 @contextmanager
-def _recorded(database: Database) -> Iterator[None]:
+def _recorded(database: Database, report: SyncReport) -> Iterator[None]:
     started = now()
-    try:
-        yield
-    except Exception as error:
-        # Only our own messages are known to name no patron.
-        cause = str(error) if isinstance(error, BookwheelError) else type(error).__name__
-        with suppress(UnavailableError):
-            save_sync_status(database, tried_at=started, error=cause)
-        raise
-    save_sync_status(database, tried_at=started, succeeded_at=started, error=None)
+    with logged(database, "sync") as outcome:
+        try:
+            yield
+        except Exception as error:
+            with suppress(UnavailableError):
+                save_sync_status(database, tried_at=started, error=safe_cause(error))
+            raise
+        outcome.counts, outcome.rejected = dict(+report.changes), report.rejected
+        save_sync_status(database, tried_at=started, succeeded_at=started, error=None)

@@ -22,6 +22,12 @@ class SyncReport:
     patrons: dict[str, int] = field(default_factory=dict)
     """As in `SyncStatus`, from a run that reconciles."""
 
+    @property
+    def rejected(self) -> dict[str, int]:
+        """How many records could not be read, for each reason."""
+        remarks = ((each.partition(": "), count) for each, count in self.remarks.most_common())
+        return {reason: count for (outcome, _, reason), count in remarks if outcome == "rejected"}
+
     def remark(self, remark: str, title_id: str, count: int = 1) -> None:
         """Count something about a record."""
         self.remarks[remark] += count

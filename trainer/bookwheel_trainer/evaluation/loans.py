@@ -19,9 +19,9 @@ from bookwheel.engine.rules.curation import Curation
 from bookwheel.errors import InvalidInputError, TrainingError
 from bookwheel.ingest import load as files
 from bookwheel.progress import Progress
-from bookwheel.records import PresetName
+from bookwheel.records import PresetName, Strategy
 from bookwheel.store.artifacts.indexing import read_catalog, read_loans
-from bookwheel.store.artifacts.registry import read_experiments
+from bookwheel.store.artifacts.registry import LIVE, read_experiments, read_registry
 from bookwheel.store.catalog.completeness import read_completeness
 from bookwheel.store.db.database import Database
 from bookwheel.store.db.documents import read_document
@@ -91,6 +91,14 @@ class Carousels:
 
 
 @dataclass(frozen=True)
+class InUse:
+    """What patrons get today, outside an experiment."""
+
+    model: str | None
+    strategy: Strategy
+
+
+@dataclass(frozen=True)
 class Evaluation:
     """What was measured on a library's loans."""
 
@@ -100,6 +108,7 @@ class Evaluation:
     """Under the library's own preset."""
     picks: PickFigures
     read_alikes: ReadAlikeFigures
+    in_use: InUse
 
 
 def evaluate_loans(
@@ -117,7 +126,8 @@ def evaluate_loans(
         catalog, loans = read_catalog(connection), read_loans(database, connection)
         curation = read_document(connection, "curation", Curation)
         completeness = read_completeness(connection)
-        adopted = read_experiments(connection).adopted
+        adopted, live = read_experiments(connection).adopted, read_registry(connection).get(LIVE)
+    in_use = InUse(live and live.name, adopted.strategy if adopted else "combined")
     preset_name = adopted.preset if adopted else settings.preset
     preset = settings.arm_preset(preset_name) if adopted else settings.page_preset()
     split = _split(database, loans, design)
@@ -132,7 +142,7 @@ def evaluate_loans(
     data = with_text(_training_data(database, catalog, split), database, progress)
     withdrawn = _yet_to_come(data, split.cut) if split.cut else NOTHING
 
-    ours = contenders(names)[0]
+    ours = live.name if live and live.name in names else contenders(names)[0]
     served: dict[str, Served] = {}
     scores: dict[str, Scores] = {}
     for name, trainer in trainers.items():
@@ -161,8 +171,8 @@ def evaluate_loans(
         split=split.description,
         today=today,
         works=len(data.index.exact.popular),
-        patrons=int(np.count_nonzero(by_patron)),
-        training_loans=len(split.train),
+        patrons=len(data.loans.patrons()),
+        training_loans=len(data.loans),
         held_out_loans=len(split.test),
         testable_patrons=len(testable.patrons),
         tested_patrons=len(held_out.patrons),
@@ -175,7 +185,7 @@ def evaluate_loans(
     )
     carousels = Carousels(ours, preset_name, len(sample.patrons), own)
     board = Scoreboard.of(names, scores, "ndcg@10")
-    return Evaluation(described, board, carousels, *discovery), served, sample
+    return Evaluation(described, board, carousels, *discovery, in_use), served, sample
 
 
 def under(heading: str, progress: Progress, step: str, done: int, total: int) -> None:

@@ -30,7 +30,8 @@ def on_loans(study: "Evaluation", *remarks: str) -> Iterator[str]:
         + "."
     )
     if strategies and study.carousels.patrons >= _FEWEST_PATRONS:
-        yield _on_strategies(strategies)
+        yield _on_strategies(strategies, study.in_use.strategy)
+    yield _on_what_is_served(study)
     picks, alike = study.picks, study.read_alikes
     yield (
         f"The picks on {study.carousels.patrons:,} pages covered {picks.works:,} titles, and none "
@@ -68,7 +69,16 @@ def recommended(strategies: "Figures") -> Strategy:
     return "original"
 
 
-def _on_strategies(strategies: "Figures") -> str:
+def _on_what_is_served(study: "Evaluation") -> str:
+    model, measured = study.in_use.model, study.carousels.model
+    if not model:
+        return f"No model is served yet. The pages here were made with {measured}."
+    served = f"Patrons get the {model} model with the {study.in_use.strategy} strategy."
+    other = f" The pages here were made with {measured}; add {model} to --models to measure theirs."
+    return served if model == measured else served + other
+
+
+def _on_strategies(strategies: "Figures", in_use: Strategy) -> str:
     choice = recommended(strategies)
     shown: Strategy = "combined" if choice == "original" else choice
     plain, other = strategies["original"], strategies[shown]
@@ -87,11 +97,7 @@ def _on_strategies(strategies: "Figures") -> str:
             f", and {other.new_share.mean:.0%} of them are new "
             f"instead of {plain.new_share.mean:.0%}"
         )
-    advice = (
-        "Keep the default strategy, combined"
-        if choice == "combined"
-        else f"Use the {choice} strategy"
-    )
+    advice = f"{'Keep' if choice == in_use else 'Use'} the {choice} strategy"
     return f"{advice}. Compared with predictions alone (original), {shown} {cost}; {effects}."
 
 

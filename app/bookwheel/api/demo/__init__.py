@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from fastapi import FastAPI, Request
+from fastapi import APIRouter, FastAPI, Request
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 
@@ -35,9 +35,10 @@ def demo_settings(folder: Path) -> Settings:
 
 
 def create_demo(settings: Settings, readers: Sequence[SampleReader]) -> FastAPI:
-    app = create_app(settings)
+    home = APIRouter(include_in_schema=False)
+    home.include_router(router)
+    app = create_app(settings, home=home)
     app.state.readers = {reader.user_id: reader for reader in (*readers, _NEWCOMER)}
-    app.include_router(router, include_in_schema=False)
     app.mount("/demo/static", StaticFiles(directory=_STATIC))
     return app
 

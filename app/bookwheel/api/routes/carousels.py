@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from bookwheel.api.routes.choices import ListQuery, PageQuery, RowQuery, SimilarQuery, TopQuery
 from bookwheel.api.routes.records import Id
 from bookwheel.api.routes.replies import Carousels, Items, OneCarousel, Predictions
-from bookwheel.api.routing import TitleId, UserId, caller, router_for, services
+from bookwheel.api.routing import CarouselId, TitleId, UserId, caller, router_for, services
 
 catalog = router_for("catalog", tag="Recommendations")
 patron = router_for("patron", tag="Recommendations")
@@ -19,11 +19,11 @@ public_or_patron = router_for("anyone", "patron", tag="Recommendations")
 class Borrowed(BaseModel, extra="forbid"):
     """The titles that an unknown reader has borrowed."""
 
-    titles: list[Id] = Field(max_length=1_000, description="Oldest first", examples=[["b1234567"]])
+    titles: list[Id] = Field(max_length=1_000, description="Oldest first")
 
 
 @catalog.get("/users/{user_id:id}/carousels/{carousel:id}", **RowQuery.documented(OneCarousel))
-async def patron_carousel(request: Request, user_id: UserId, carousel: str) -> Response:
+async def patron_carousel(request: Request, user_id: UserId, carousel: CarouselId) -> Response:
     """One of a patron's carousels, filled."""
     return await _carousel(request, _base("users", user_id), carousel)
 
@@ -51,7 +51,7 @@ async def recommend_for_titles(request: Request, borrowed: Borrowed) -> Response
 
 
 @patron.get("/me/carousels/{carousel:id}", **RowQuery.documented(OneCarousel))
-async def my_carousel(request: Request, carousel: str) -> Response:
+async def my_carousel(request: Request, carousel: CarouselId) -> Response:
     """One carousel of the token's patron, filled."""
     return await _carousel(request, "/me/carousels", carousel)
 
@@ -63,7 +63,7 @@ async def my_carousels(request: Request) -> Response:
 
 
 @public.get("/carousels/{carousel:id}", **RowQuery.documented(OneCarousel))
-async def visitor_carousel(request: Request, carousel: str) -> Response:
+async def visitor_carousel(request: Request, carousel: CarouselId) -> Response:
     """One carousel for visitors, filled."""
     return await _carousel(request, "/carousels", carousel)
 
@@ -85,7 +85,7 @@ async def similar_titles(request: Request, title_id: TitleId) -> Response:
 @public_or_patron.get(
     "/titles/{title_id:id}/carousels/{carousel:id}", **RowQuery.documented(OneCarousel)
 )
-async def record_carousel(request: Request, title_id: TitleId, carousel: str) -> Response:
+async def record_carousel(request: Request, title_id: TitleId, carousel: CarouselId) -> Response:
     """One carousel of a title's own page, filled."""
     query = RowQuery.of(request)
     choices = query.choices(request, _base("titles", title_id))

@@ -36,7 +36,10 @@ class FilterQuery(BaseModel, frozen=True):
     def documented(cls, reply: type[BaseModel]) -> dict[str, Any]:
         """The options of a route that takes these parameters and gives this reply."""
         schemas = cls.model_json_schema()["properties"].items()
-        parameters = [{"name": name, "in": "query", "schema": each} for name, each in schemas]
+        parameters = [
+            {"name": name, "in": "query", "description": each["description"], "schema": each}
+            for name, each in schemas
+        ]
         return {"response_model": reply, "openapi_extra": {"parameters": parameters}}
 
     audience: Audience | None = Field(None, description="Left out, it follows from the loans")
@@ -93,13 +96,13 @@ class RowQuery(PageQuery):
 class TopQuery(PageQuery):
     """The parameters of the flat top-N."""
 
-    limit: int = Field(10, ge=1, le=1_000)
+    limit: int = Field(10, ge=1, le=1_000, description="How many titles")
 
 
 class SimilarQuery(FilterQuery):
     """The parameters of a list of similar titles."""
 
-    limit: int = Field(15, ge=1, le=100)
+    limit: int = Field(15, ge=1, le=100, description="How many titles at most")
 
 
 def locale_of(request: Request) -> str:

@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 
 from bookwheel.api.routes.records import Id
 from bookwheel.api.routing import caller, router_for, services
+from bookwheel.engine.carousels.rows import Row
 from bookwheel.errors import ForbiddenError, InvalidInputError
 from bookwheel.records import EventType
 from bookwheel.service.records import PostedEvent, post_events
@@ -37,6 +38,8 @@ async def add_events(
             raise InvalidInputError(f"body.{position}.user_id: a catalog key must name the patron.")
         if own and event.user_id:
             raise ForbiddenError("A token speaks for its own patron. Leave out user_id.")
-        row_type = recommendations.row_ids.open(event.carousel, key).type if event.carousel else ""
-        posted.append(PostedEvent(key, event.type, event.title_id, row_type))
+        row, experiment = (
+            recommendations.row_ids.open(event.carousel, key) if event.carousel else (Row(""), None)
+        )
+        posted.append(PostedEvent(key, event.type, event.title_id, row.type, experiment))
     await runtime.write(post_events, caller(request).snapshot, posted)

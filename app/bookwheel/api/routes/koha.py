@@ -17,7 +17,8 @@ class Paired(BaseModel):
     token_minutes: int
 
 
-@router.put("/koha")
+# Not in the reference, where anyone could read the secrets of an example that was tried.
+@router.put("/koha", include_in_schema=False)
 async def pair_with_koha(request: Request, pairing: Pairing) -> Paired:
     """Called by Koha's plugin when its settings are saved. Revoking the key undoes it."""
     runtime = services(request).runtime

@@ -18,12 +18,14 @@ from bookwheel.service.picks import Picker
 
 router = router_for("anyone", tag="Recommendations")
 
+_Audience = Annotated[Audience | None, Query(description="Only what suits this audience")]
+
 
 class Picks(BaseModel, extra="forbid"):
     """What a reader likes."""
 
-    titles: list[Id] = Field([], max_length=10, examples=[["b1234567"]])
-    genres: list[Code] = Field([], max_length=3, examples=[["Mystery"]])
+    titles: list[Id] = Field([], max_length=10)
+    genres: list[Code] = Field([], max_length=3)
 
 
 class Genre(BaseModel):
@@ -37,8 +39,11 @@ class Genre(BaseModel):
 async def find_titles(
     request: Request,
     response: Response,
-    q: Annotated[str, Query(max_length=200, description="The start of a title or an author")],
-    audience: Audience | None = None,
+    q: Annotated[
+        str,
+        Query(max_length=200, description="The start of a title or an author", examples=["nile"]),
+    ],
+    audience: _Audience = None,
 ) -> list[Book]:
     """Titles to pick."""
     context = caller(request).snapshot.usual.context
@@ -49,7 +54,7 @@ async def find_titles(
 
 
 @router.get("/picks/genres")
-async def list_genres(request: Request, audience: Audience | None = None) -> list[Genre]:
+async def list_genres(request: Request, audience: _Audience = None) -> list[Genre]:
     """Genres to pick."""
     context = caller(request).snapshot.usual.context
     words, shown_as = (

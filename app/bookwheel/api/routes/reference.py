@@ -5,9 +5,20 @@ from typing import Literal
 
 from fastapi import APIRouter, Response
 from fastapi.openapi.docs import get_swagger_ui_html
-from fastapi.responses import FileResponse
+from fastapi.responses import FileResponse, HTMLResponse
 
-router = APIRouter(include_in_schema=False)
+router, home = APIRouter(include_in_schema=False), APIRouter(include_in_schema=False)
+
+_SIGNPOST = """<!doctype html>
+<html lang="en"><meta name="viewport" content="width=device-width"><title>Bookwheel</title>
+<main><h1>Bookwheel is running</h1>
+<p><a href="staff">The staff console</a><p><a href="docs">The API's reference</a></main></html>"""
+
+
+@home.get("/")
+async def signpost() -> Response:
+    """Where to go from the bare address."""
+    return HTMLResponse(_SIGNPOST)
 
 
 @router.get("/docs")

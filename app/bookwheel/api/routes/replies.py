@@ -52,7 +52,9 @@ class Card(Record):
     hold_url: str | None = Field(description="From the `hold_url` setting")
     available: bool | None = Field(description="On the shelf now, at `branch` if one was given")
     picked_by: PickedBy
-    reason: str | None = Field(description="Of a read-alike", examples=["Same theme: Egypt"])
+    reason: str | None = Field(
+        description="Of a read-alike, or staff's note in a list", examples=["Same theme: Egypt"]
+    )
 
 
 class Carousel(_Reply):

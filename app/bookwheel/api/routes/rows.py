@@ -27,11 +27,11 @@ class ChosenQuery(FilterQuery):
 
     list: Code | None = Field(None, description="The heading of a staff list")
     event: Code | None = Field(None, description="The heading of an event, in or out of season")
-    genre: Code | None = None
-    subject: Code | None = None
-    author: Code | None = None
+    genre: Code | None = Field(None, description="As the catalog has it", examples=["Mystery"])
+    subject: Code | None = Field(None, description="As the catalog has it")
+    author: Code | None = Field(None, description="With the surname first or last")
     order: Order | None = Field(None, description="Left out, a list's own, or else `popular`")
-    limit: int = Field(30, ge=1, le=100)
+    limit: int = Field(30, ge=1, le=100, description="How many titles at most")
 
     @model_validator(mode="after")
     def _names_one(self) -> Self:

@@ -1,5 +1,5 @@
 """The staff console: a page that holds no data, and the routes behind it, for staff keys."""
 
-from bookwheel.api.staff import experiments, routes, shell
+from bookwheel.api.staff import experiments, report, routes, shell, titles
 
-ROUTERS = (shell.router, routes.router, experiments.router)
+ROUTERS = (shell.router, routes.router, titles.router, report.router, experiments.router)

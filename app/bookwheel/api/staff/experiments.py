@@ -1,9 +1,12 @@
 """Routes for experiments."""
 
-from fastapi import Request, Response
+from typing import Annotated
+
+from fastapi import Path, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
 
+from bookwheel.api.examples import EXPERIMENT
 from bookwheel.api.routing import router_for, services
 from bookwheel.experiments import plot
 from bookwheel.experiments.arms import Arm, ExperimentSpec, Name
@@ -11,6 +14,8 @@ from bookwheel.experiments.results import Results
 from bookwheel.service import experiments
 
 router = router_for("staff", tag="Experiments")
+
+_Named = Annotated[str, Path(description="The experiment's name", examples=[EXPERIMENT])]
 
 _SVG = "image/svg+xml"
 
@@ -32,7 +37,7 @@ async def start_experiment(request: Request, design: ExperimentSpec) -> None:
 
 
 @router.get("/staff/experiments/{name:id}")
-async def read_results(request: Request, name: str) -> Results:
+async def read_results(request: Request, name: _Named) -> Results:
     """Click-through and loan rates, with intervals that hold however often they are read."""
     return await services(request).runtime.read(experiments.read_results, name)
 
@@ -42,20 +47,20 @@ async def read_results(request: Request, name: str) -> Results:
     response_class=Response,
     responses={200: {"content": {_SVG: {}}}},
 )
-async def draw_plot(request: Request, name: str) -> Response:
+async def draw_plot(request: Request, name: _Named) -> Response:
     """Each arm's difference from the control."""
     image = await run_in_threadpool(plot.draw, await read_results(request, name), "svg")
     return Response(image, media_type=_SVG)
 
 
 @router.post("/staff/experiments/{name:id}/stop", status_code=204)
-async def stop_experiment(request: Request, name: str) -> None:
+async def stop_experiment(request: Request, name: _Named) -> None:
     """Give everyone the usual page again. Loans still count for 14 days after their click."""
     await services(request).runtime.write(experiments.stop, name)
 
 
 @router.post("/staff/experiments/{name:id}/adopt")
-async def adopt_arm(request: Request, name: str, adoption: Adoption) -> Arm:
+async def adopt_arm(request: Request, name: _Named, adoption: Adoption) -> Arm:
     """Stop the experiment, and give everyone the model, preset and strategy of one arm."""
     return await services(request).runtime.write(experiments.adopt, name, adoption.arm)
 

@@ -1,7 +1,7 @@
 """What the console reads and changes, apart from experiments: status, preview and curation."""
 
 from datetime import date, datetime
-from typing import Annotated, Literal, Self
+from typing import Annotated
 
 from fastapi import Query, Request, Response
 from pydantic import BaseModel, Field
@@ -10,22 +10,19 @@ from bookwheel.api.routes.carousels import as_json
 from bookwheel.api.routes.choices import PageQuery
 from bookwheel.api.routes.replies import Carousels
 from bookwheel.api.routing import caller, router_for, services
-from bookwheel.engine.index.catalog import Catalog
-from bookwheel.engine.index.columns import Kind
+from bookwheel.api.staff.titles import NamedTitle
 from bookwheel.engine.rules.curation import Curation, Line
 from bookwheel.engine.rules.editing import Edit, title_ids
 from bookwheel.errors import InvalidInputError
 from bookwheel.experiments.arms import Name
 from bookwheel.service import staff
-from bookwheel.service.search import find_headings, find_titles
+from bookwheel.service.outlook import Outlook, read_outlook
 from bookwheel.store.db.database import Database
+from bookwheel.store.runs import Outcome
+from bookwheel.store.verdict import Finding
+from bookwheel.times import day_of, now
 
 router = router_for("staff", tag="Staff")
-
-Typed = Annotated[str, Query(max_length=500, description="The start of some words")]
-
-_FOUND = 10
-_KINDS = {"genre": Kind.GENRE, "subject": Kind.SUBJECT, "author": Kind.AUTHOR}
 
 
 class PublishedModel(BaseModel):
@@ -39,16 +36,22 @@ class RowClicks(BaseModel):
     clicks: int | None
 
 
+class Run(Outcome):
+    at: datetime
+
+
 class Status(BaseModel):
     """A figure is null, and a row left out, when fewer than five patrons stand behind it."""
 
+    problems: list[Finding] = Field(description="With none, all is well")
+    runs: list[Run] = Field(description="The latest imports, syncs and trainings, newest first")
     titles: int
     works: int
     copies: int
     loans: int | None
     patrons: int | None
     newest_loan: date | None = Field(description="Five patrons have borrowed since this day began")
-    imported_at: datetime | None
+    imported_at: datetime | None = Field(description="When a record last changed")
     model: PublishedModel | None
     models: list[PublishedModel]
     completeness: dict[str, float] = Field(description="The share of titles that have each field")
@@ -60,24 +63,13 @@ class MadeUpReader(BaseModel, extra="forbid"):
     arm: Name | None = Field(None, description="Of the running experiment")
 
 
-class NamedTitle(BaseModel):
-    id: str
-    title: str
-    byline: str | None
-    year: int | None
-
-    @classmethod
-    def of(cls, catalog: Catalog, title: int) -> Self:
-        return cls.model_validate(catalog.record(title))
-
-
 class Curated(Curation):
-    titles: list[NamedTitle] = Field(description="Those that are listed or blocked")
+    titles: list[NamedTitle] = Field(description="Those that the other fields name")
 
 
 @router.get("/staff/status")
 async def read_status(request: Request) -> Status:
-    """The age of the data and the model, how complete the records are, and clicks by row."""
+    """What is wrong, the latest runs, how complete the records are, and clicks by row."""
     return Status(**await services(request).runtime.read(staff.read_overview))
 
 
@@ -100,12 +92,12 @@ async def preview(
 @router.get("/staff/curation")
 async def read_curation(request: Request) -> Curated:
     """All that staff have decided."""
-    catalog = caller(request).snapshot.usual.context.index.catalog
+    rules = caller(request).snapshot.usual.context.rules
 
     def read(database: Database) -> Curated:
         curation = staff.read_curation(database)
-        indexed = filter(None, map(catalog.number, title_ids(curation)))
-        return Curated(**dict(curation), titles=[NamedTitle.of(catalog, n) for n in indexed])
+        indexed = filter(None, map(rules.catalog.number, title_ids(curation)))
+        return Curated(**dict(curation), titles=[NamedTitle.of(rules, n) for n in indexed])
 
     return await services(request).runtime.read(read)
 
@@ -117,20 +109,12 @@ async def edit_curation(request: Request, edit: Edit) -> None:
     To change an entry, remove it as you read it and add the new one. If someone else has
     changed it since, the answer is 409 and nothing is saved.
     """
+    staff.refuse_uncataloged(caller(request).snapshot.usual.context.index.catalog, edit)
     await services(request).runtime.write(staff.edit_curation, edit)
 
 
-@router.get("/staff/titles")
-def search_titles(request: Request, q: Typed) -> list[NamedTitle]:
-    """Find titles by title, author or id."""
-    index = caller(request).snapshot.usual.context.index
-    return [NamedTitle.of(index.catalog, title) for title in find_titles(index, q, _FOUND)]
-
-
-@router.get("/staff/headings")
-def search_headings(
-    request: Request, q: Typed, kind: Literal["genre", "subject", "author"] | None = None
-) -> list[str]:
-    """Find genres, subjects and authors as the catalog spells them."""
-    kinds = [_KINDS[kind]] if kind else list(_KINDS.values())
-    return find_headings(caller(request).snapshot.usual.context.index.catalog, kinds, q, _FOUND)
+@router.get("/staff/outlook")
+def outlook(request: Request) -> Outlook:
+    """Which lists and events are on a visitor's page today, and why the others are not."""
+    zone = services(request).runtime.database.policy.zone
+    return read_outlook(caller(request).snapshot.usual, day_of(now(), zone))

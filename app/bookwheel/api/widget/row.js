@@ -126,9 +126,10 @@ export class Row {
     this.#filled = true;
     this.element.ariaBusy = null;
     this.#next = follow && next;
+    const mayRepeat = this.#carousel.type === "list"; // staff chose each of its titles
     for (const item of items) {
       // A loan between two pages of a row can make them overlap.
-      if ((hasChanged ? shown : this.#cards).has(item.id)) continue;
+      if ((hasChanged && !mayRepeat ? shown : this.#cards).has(item.id)) continue;
       shown.add(item.id);
       this.#cards.set(item.id, this.#list.appendChild(this.#card(item)));
       this.element.hidden = false;

@@ -33,6 +33,7 @@ interface Item extends Book {
 
 interface Carousel {
   id?: string;
+  type?: string;
   title: string;
   reason?: string;
   href?: string;

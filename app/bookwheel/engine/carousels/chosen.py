@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from bookwheel.engine.arrays import NOTHING, Array, distinct
-from bookwheel.engine.carousels.rows import Row
+from bookwheel.engine.carousels.rows import Row, Wanted
 from bookwheel.engine.index.columns import Kind
 from bookwheel.engine.index.popularity import Index
 from bookwheel.engine.index.text import fold
@@ -26,25 +26,26 @@ class Chosen(NamedTuple):
 
 def find_chosen(
     chosen: Chosen, index: Index, rules: LibraryRules, today: date
-) -> tuple[Row, Array]:
+) -> tuple[Row, Wanted]:
     """The row, and its works in order, before eligibility."""
     name, catalog = fold(chosen.name), index.catalog
     if chosen.type == "list":
         for entry in rules.curation.lists:
             if fold(entry.heading) == name and (entry.start or today) <= today:
-                works = rules.works_named(entry.titles) if entry.active(today, today) else NOTHING
-                return Row("list", name=entry.heading), _ordered(works, index, chosen.order)
+                titles = catalog.numbers(entry.titles) if entry.active(today, today) else NOTHING
+                works = _ordered(catalog.works_of(titles), index, chosen.order)
+                return Row("list", name=entry.heading), Wanted(works, editions=titles)
     elif chosen.type == "event":
         for event in rules.curation.events:
             if fold(event.heading) == name:
                 works = _with_any(rules.terms_of(event), index, chosen.order)
-                return Row("event", name=event.heading), works
+                return Row("event", name=event.heading), Wanted(works)
     else:
         forenames, _, surname = chosen.name.strip().rpartition(" ")
         for spelled in (chosen.name, f"{surname}, {forenames}"):
             if terms := rules.headings.alike(Kind[chosen.type.upper()], spelled):
                 row = Row(chosen.type, values=(catalog.label(terms[0]),))
-                return row, _with_any(terms, index, chosen.order)
+                return row, Wanted(_with_any(terms, index, chosen.order))
     raise NotFoundError(f"The catalog has no such {chosen.type}. Check its spelling.")
 
 

@@ -14,7 +14,7 @@ from bookwheel.engine.arrays.compiled import Bools, BoolTable, Int, Int64s, comp
 from bookwheel.engine.carousels.appeal import RANK_OFFSET
 from bookwheel.engine.carousels.pool import CandidatePool
 from bookwheel.engine.carousels.row_types import ROW_TYPES
-from bookwheel.engine.carousels.rows import RowType
+from bookwheel.engine.carousels.rows import Row, RowType
 from bookwheel.engine.carousels.strategies import UNSUITED, FillInputs
 from bookwheel.engine.index.catalog import Catalog
 from bookwheel.engine.presets import Preset
@@ -22,6 +22,7 @@ from bookwheel.engine.presets import Preset
 FREE = -1
 
 _MOST_FROM_STAFF = 3
+"""Lists and events. Each may have a row for each audience."""
 _SAME_TYPE = 0.6
 """What a row is worth for each earlier row of its type."""
 _SEEN_AT_ONCE = 5
@@ -30,7 +31,7 @@ _SEEN_AT_ONCE = 5
 def lay_out(pool: CandidatePool, inputs: FillInputs) -> tuple[list[int], Array]:
     """The chosen rows in order, and for each title the place of the row that may show it."""
     preset, titles, types = inputs.preset, pool.titles, [ROW_TYPES[row.type] for row in pool.rows]
-    chooser = _Chooser(types, pool.members, preset)
+    chooser = _Chooser(pool.rows, pool.members, preset)
     chooser.choose()
     chosen, owner = chooser.chosen, chooser.reserved
     members = pool.members.take(chosen, axis=0)
@@ -102,9 +103,9 @@ def _worth(titles: Int64s, unspoken: Bools, lead: Int) -> tuple[int, float]:
 class _Chooser:
     """Adds one row at a time: the one whose titles are worth most, of those not yet spoken for."""
 
-    def __init__(self, types: list[RowType], members: Array, preset: Preset) -> None:
-        self._types, self._preset = types, preset
-        self._values = [math.inf] * len(types)
+    def __init__(self, rows: list[Row], members: Array, preset: Preset) -> None:
+        self._rows, self._types, self._preset = rows, [ROW_TYPES[row.type] for row in rows], preset
+        self._values = [math.inf] * len(rows)
         self._open = {index: row.nonzero()[0] for index, row in enumerate(members)}
         self._unspoken = np.ones(members.shape[1], bool)
         self._used: Counter[RowType] = Counter()
@@ -116,8 +117,7 @@ class _Chooser:
             [each for each in ROW_TYPES.values() if each.place == place]
             for place in ("staff", "first", "expected")
         )
-        while len(self.chosen) < _MOST_FROM_STAFF and any(self._add([each]) for each in staff):
-            pass
+        self._add_from_staff([index for index in self._open if self._types[index] in staff])
         total = (self._preset.rows or 0) + max(len(self.chosen) - 1, 0)
         for each in first:
             while len(self.chosen) < total and self._add([each]) and each.repeats_freely:
@@ -128,6 +128,16 @@ class _Chooser:
             missing = [each for each in expected if each in possible and not self._used[each]]
             if not ((len(missing) >= room and self._add(missing)) or self._add(others)):
                 break
+
+    def _add_from_staff(self, offers: list[int]) -> None:
+        """In staff's order, whatever they are worth."""
+        entries = set[tuple[str, str]]()
+        for index in offers:
+            entry, titles = (self._rows[index].type, self._rows[index].name), self._open[index]
+            count = len(titles) if self._types[index].as_listed else self._unspoken[titles].sum()
+            if count >= self._fewest(index) and len(entries | {entry}) <= _MOST_FROM_STAFF:
+                entries.add(entry)
+                self._take(index)
 
     def _add(self, types: Collection[RowType]) -> bool:
         """Values only fall, so a row that still leads after a fresh look is the best."""
@@ -141,11 +151,14 @@ class _Chooser:
             count, worth = _worth(
                 self._open[index], self._unspoken, self._preset.combined_lead or 1
             )
-            if count < (1 if row_type.as_listed else self._preset.min_row_length):
+            if count < self._fewest(index):
                 del self._open[index]
                 offers.remove(index)
             self._values[index] = worth * row_type.weight * _SAME_TYPE ** self._used[row_type]
         return False
+
+    def _fewest(self, index: int) -> int:
+        return 1 if self._types[index].as_listed else self._preset.min_row_length
 
     def _take(self, index: int) -> None:
         preset, row_type, titles = self._preset, self._types[index], self._open.pop(index)

@@ -45,6 +45,8 @@ class Plan(NamedTuple):
     def fill(self, planned: PlannedRow, strategy: Strategy) -> list[Pick]:
         """The titles of one row, in order, and what picked each."""
         row_type = ROW_TYPES[planned.row.type]
+        if row_type.as_listed:
+            return [Pick(title, "collection") for title in planned.candidates.titles.tolist()]
         pool = None if row_type.broad else self.inputs.preset.close_pool
         return fill(
             planned.candidates, "original" if row_type.fixed else strategy, self.inputs, pool
@@ -68,9 +70,8 @@ def lone_row(row: Row, pool: CandidatePool, page: Plan) -> PlannedRow:
     whole = _planned(pool, filled[0], pool.members[filled[0]], page.inputs).candidates
     elsewhere = distinct(np.concatenate([NOTHING, *(each.candidates.titles for each in page.rows)]))
     spare = whole.where(~among(whole.titles, elsewhere))
-    return PlannedRow(
-        row, spare if preset.rows and len(spare.titles) >= preset.min_row_length else whole
-    )
+    can_spare = preset.rows and len(spare.titles) >= preset.min_row_length
+    return PlannedRow(row, spare if can_spare and not ROW_TYPES[row.type].as_listed else whole)
 
 
 def with_headings(
@@ -92,9 +93,9 @@ def with_headings(
 
 def _planned(pool: CandidatePool, index: int, members: Array, inputs: FillInputs) -> PlannedRow:
     row, titles, preset = pool.rows[index], pool.titles[members], inputs.preset
-    if ROW_TYPES[row.type].as_listed:
-        listed = pool.listed[row.type, row.name]
-        return PlannedRow(row, RowCandidates(NOTHING, listed[among(listed, np.sort(titles))]))
+    if ROW_TYPES[row.type].as_listed:  # whole, since staff's lists may repeat each other
+        listed, fitting = pool.listed[row.type, row.name], pool.titles[pool.members[index]]
+        return PlannedRow(row, RowCandidates(NOTHING, listed[among(listed, np.sort(fitting))]))
     predicted = titles[: np.count_nonzero(members[: pool.predicted])]
     whole = RowCandidates(predicted, titles, pool.appeal[members[: len(pool.appeal)]])
     if preset.collection_order == "seeded":

@@ -47,9 +47,14 @@ class CandidatePool(NamedTuple):
 def gather(rows: list[Row], inputs: RowInputs, score: Scorer) -> CandidatePool:
     """The predictions, and enough other titles for each row; all of them if the order is seeded."""
     catalog, preset, predicted = inputs.fill.catalog, inputs.fill.preset, inputs.predictions
-    wanted = [ROW_TYPES[row.type].wanted(row, inputs) for row in rows]
+    wanted, eligibility = (
+        [ROW_TYPES[row.type].wanted(row, inputs) for row in rows],
+        inputs.eligibility,
+    )
     listed = {
-        (row.type, row.name): inputs.eligibility.as_listed(each.works)
+        (row.type, row.name): eligibility.in_editions(
+            eligibility.as_listed(each.works), each.editions
+        )
         for row, each in zip(rows, wanted, strict=True)
         if ROW_TYPES[row.type].as_listed
     }
@@ -57,9 +62,7 @@ def gather(rows: list[Row], inputs: RowInputs, score: Scorer) -> CandidatePool:
     seed = weekly_seed(inputs)
     offers = [partial(_offer, each, inputs.fill, seed) for each in wanted]
     in_order = partial(inputs.profile.reading_order.offered, preset=preset)
-    found = inputs.eligibility.deepen(
-        offers, preset.row_length, _DEPTHS if by_score else _ALL, in_order
-    )
+    found = eligibility.deepen(offers, preset.row_length, _DEPTHS if by_score else _ALL, in_order)
     others = np.concatenate([NOTHING, *found, *listed.values()])
     others = distinct(others[~among(others, np.sort(predicted))])
     if by_score:
@@ -67,12 +70,12 @@ def gather(rows: list[Row], inputs: RowInputs, score: Scorer) -> CandidatePool:
     by_staff = np.concatenate([NOTHING, *listed.values()])
     if preset.rotation:
         predicted, others = _rotated(predicted, others, inputs)
-    titles = inputs.eligibility.unrepeated(np.concatenate((predicted, others)), by_staff)
+    titles = eligibility.unrepeated(np.concatenate((predicted, others)), by_staff)
     if preset.familiar_media:
         titles = titles[is_of_their_kind(inputs.profile, titles) | among(titles, np.sort(by_staff))]
     predicted = predicted[among(predicted, np.sort(titles))]
     appeal = NOTHING if preset.pick_share is None else appeal_of(titles, len(predicted), inputs)
-    mixed = preset.guarded and all(inputs.eligibility.audiences[[CHILD, ADULT]])
+    mixed = preset.guarded and all(eligibility.audiences[[CHILD, ADULT]])
     rows, members = _by_audience(
         rows, _members(catalog, titles, wanted), catalog.audience[titles], mixed
     )

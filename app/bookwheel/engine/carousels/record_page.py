@@ -31,7 +31,7 @@ class RecordPage:
         patron: PatronHistory,
         filters: Filters,
     ) -> None:
-        self._index, self._catalog, self._title = index, index.catalog, title
+        self._index, self._catalog, self._rules, self._title = index, index.catalog, rules, title
         self._work = int(index.catalog.work[title])
         self._similar = SimilarWorks(index, model, self._work)
         self._eligibility = rules.eligibility_beside(title, index.public, patron, filters)
@@ -44,6 +44,7 @@ class RecordPage:
         taken = np.append(shown, self._title)
         for depth in _DEPTHS:
             works = self._similar.find(depth, self._eligibility.editions, self._order)
+            works = self._rules.corrected(self._work, works)
             titles = self._eligibility.unrepeated(self._eligibility.as_listed(works), taken)
             titles = varied(self._catalog, titles[~among(titles, np.sort(taken))], count)
             if len(titles) == count:
@@ -54,12 +55,13 @@ class RecordPage:
         """Those that have titles. No title is in two."""
         record, longest = self._catalog.record(self._title), preset.row_length * preset.row_pages
         like = Row("like", name=record["id"])
-        if not self._catalog.showable[self._title]:  # it may be suppressed, so nothing names it
+        if self._rules.why_withheld(self._title):  # so nothing names it
             titles = self.read_alikes(2 * preset.row_length)
             unnamed = PlannedRow(like, RowCandidates(NOTHING, titles), NEUTRAL_HEADINGS[0])
             return [unnamed] if len(titles) else []
         term = self._catalog.term(Kind.AUTHOR, record["author"] or "")
-        theirs = NOTHING if term is None else self._index.public.popular_with[term]
+        is_hidden = self._rules.curation.hides(record["author"] or "")
+        theirs = NOTHING if term is None or is_hidden else self._index.public.popular_with[term]
         series = self._eligibility.as_listed(self._volumes())[:longest]
         others = self._order.entry_points(theirs[:_MOST_BY_AUTHOR])
         others = self._eligibility.admit(others[others > 0])

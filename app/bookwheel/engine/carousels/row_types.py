@@ -13,10 +13,10 @@ from bookwheel.engine.arrays import Array, among, evenly, first_of_each
 from bookwheel.engine.carousels.appeal import suits
 from bookwheel.engine.carousels.rows import ROW_TYPES, Row, RowInputs, RowType, Wanted, Words
 from bookwheel.engine.carousels.seeds import Seeds, Terms
-from bookwheel.engine.index.bylines import byline
 from bookwheel.engine.index.columns import CHILD, Kind
 from bookwheel.engine.presets import Preset
 from bookwheel.engine.ranking.similar import SimilarWorks, varied
+from bookwheel.engine.rules.curation import Curation
 from bookwheel.engine.rules.sensitive import Sensitivity
 from bookwheel.errors import SettingsError
 from bookwheel.records import Source
@@ -51,8 +51,9 @@ class StaffPicks(RowType, name="list"):
 
     def wanted(self, row: Row, inputs: RowInputs) -> Wanted:
         [entry] = (each for each in inputs.rules.curation.lists if each.heading == row.name)
-        works = inputs.rules.works_named(entry.titles)
-        return Wanted(works[first_of_each(works)])
+        titles = inputs.index.catalog.numbers(entry.titles)
+        works = inputs.index.catalog.works_of(titles)
+        return Wanted(works[first_of_each(works)], editions=titles)
 
     def is_offered(self, row: Row, inputs: RowInputs) -> bool:
         return row._replace(audience=None) in self.propose(inputs)
@@ -134,7 +135,8 @@ class MoreLike(RowType, name="like"):
     neutral: ClassVar = {"loans": ("Like one of your recent loans", "In a similar vein")}
 
     def propose(self, inputs: RowInputs) -> Iterable[Row]:
-        works = inputs.discretion.usable(inputs.profile.works, _LIKE_ROWS)
+        read = inputs.profile.works
+        works = inputs.discretion.usable(read[~inputs.rules.is_blocked(read)], _LIKE_ROWS)
         return (Row(self.name, "loans", name=inputs.index.catalog.record(w)["id"]) for w in works)
 
     def wanted(self, row: Row, inputs: RowInputs) -> Wanted:
@@ -142,11 +144,12 @@ class MoreLike(RowType, name="like"):
         order = inputs.profile.reading_order if inputs.fill.preset.reading_order else None
         similar = SimilarWorks(inputs.index, inputs.profile.model, work)
         alike = similar.find(_LIKE_DEPTH, inputs.eligibility.editions, order)
-        alike = varied(inputs.index.catalog, alike, _LIKE_LENGTH)
+        alike = varied(inputs.index.catalog, inputs.rules.corrected(work, alike), _LIKE_LENGTH)
         return Wanted(alike[audience[alike] == CHILD] if audience[work] == CHILD else alike)
 
     def is_offered(self, row: Row, inputs: RowInputs) -> bool:
-        return self._work(row, inputs) in inputs.profile.works
+        work = self._work(row, inputs)
+        return work in inputs.profile.works and inputs.rules.why_withheld(work) != "blocked"
 
     def sensitivity(self, row: Row, inputs: RowInputs) -> Sensitivity:
         return inputs.discretion.of_title(self._work(row, inputs))
@@ -250,7 +253,8 @@ class _Frequent(RowType):
         return Wanted(terms=terms if all(terms) else ())
 
     def is_offered(self, row: Row, inputs: RowInputs) -> bool:
-        return not inputs.discretion.forbids(self.kind, row.values)
+        is_hidden = any(map(inputs.rules.curation.hides, row.values))
+        return not (is_hidden or inputs.discretion.forbids(self.kind, row.values))
 
     def sensitivity(self, row: Row, inputs: RowInputs) -> Sensitivity:
         return max(inputs.discretion.of_term(self.kind, value) for value in row.values)
@@ -309,6 +313,9 @@ class ByAuthor(_Frequent, name="author"):
     def groups(self, seeds: Seeds, inputs: RowInputs) -> list[tuple[Counter[Terms], int, int]]:
         return [(seeds.single[self.kind], inputs.fill.preset.author_rows, 1)]
 
+    def shown_as(self, value: str, curation: Curation) -> str:
+        return curation.byline_of(value)
+
     def title(self, row: Row, words: Words) -> str:
         phrase = "More by {name}" if row.source == "loans" or row.name else "Books by {name}"
-        return words.say(phrase, name=byline(row.values[0]))
+        return words.say(phrase, name=row.values[0])

@@ -10,6 +10,7 @@ from bookwheel.engine.carousels.seeds import Seeds, Terms
 from bookwheel.engine.carousels.strategies import FillInputs
 from bookwheel.engine.index.popularity import Index
 from bookwheel.engine.ranking.profile import Profile
+from bookwheel.engine.rules.curation import Curation
 from bookwheel.engine.rules.eligibility import Eligibility
 from bookwheel.engine.rules.library import LibraryRules
 from bookwheel.engine.rules.sensitive import Discretion, Sensitivity
@@ -66,6 +67,8 @@ class Wanted(NamedTuple):
     terms: tuple[Terms, ...] = ()
     among: Callable[[Array], Array] | None = None
     """For very many works: gives the indexes of those titles that belong, more quickly."""
+    editions: Array = NOTHING
+    """For a row that is `as_listed`: the titles to show for their works."""
 
 
 class Words(Protocol):
@@ -134,6 +137,10 @@ class RowType:
     def sensitivity(self, row: Row, inputs: RowInputs) -> Sensitivity:
         """Of what the heading would name."""
         return Sensitivity.HARMLESS
+
+    def shown_as(self, value: str, curation: Curation) -> str:
+        """One of the row's values, under staff's name for it."""
+        return curation.shown_as(value)
 
     def title(self, row: Row, words: Words) -> str:
         """The heading. The row has staff's names for its values, and no source for a visitor."""

@@ -1,4 +1,4 @@
-"""What staff decide: lists, events, blocked titles, renamed headings and sensitive topics."""
+"""What staff decide: lists, events, blocks, read-alikes, headings and sensitive topics."""
 
 from datetime import date, timedelta
 from functools import cached_property
@@ -14,6 +14,7 @@ from pydantic import (
     model_validator,
 )
 
+from bookwheel.engine.index.bylines import byline
 from bookwheel.engine.index.text import fold
 from bookwheel.engine.rules.topics import SENSITIVE_TOPICS
 
@@ -33,6 +34,7 @@ def _real_day(month_day: str) -> str:
     return month_day
 
 
+Note = Annotated[Line, Field(max_length=200)]
 MonthDay = Annotated[str, Field(pattern=r"^\d\d-\d\d$"), AfterValidator(_real_day)]
 FeastOffset = Annotated[int, Field(ge=-120, le=120)]
 
@@ -57,7 +59,7 @@ class SeasonalRow(_Entry):
         if {type(self.start), type(self.end)} != {int if self.feast else str}:
             raise ValueError("give start and end as MM-DD, or as days from a feast")
         if self.feast and int(self.start) > int(self.end):
-            raise ValueError("start must not be after end")
+            raise ValueError("the first day must not be after the last")
         if not self.genres + self.subjects:
             raise ValueError("give at least one genre or subject")
         return self
@@ -79,16 +81,27 @@ class StaffList(_Entry):
     titles: tuple[Line, ...] = Field(min_length=1, max_length=200)
     start: date | None = None
     end: date | None = None
+    notes: dict[Line, Note] = Field({}, max_length=200)
+    """For patrons, by title id."""
 
     @model_validator(mode="after")
     def _coherent(self) -> Self:
         if self.start and self.end and self.start > self.end:
-            raise ValueError("start must not be after end")
+            raise ValueError("the first day must not be after the last")
         return self
 
     def active(self, today: date, public_by: date) -> bool:
         """Whatever day is asked for, a list must have started by `public_by`."""
         return (self.start or date.min) <= min(today, public_by) and today <= (self.end or today)
+
+
+class Alike(_Entry):
+    """Staff's word on one read-alike of a title. It holds for all editions of both."""
+
+    title: Line
+    other: Line
+    pinned: bool
+    """If not, it is removed."""
 
 
 CALENDAR = (
@@ -134,6 +147,9 @@ class Curation(_Entry):
     blocked: tuple[Line, ...] = Field((), max_length=10_000)
     """Title ids. Blocking one edition blocks the work."""
     renamed: dict[Line, Line] = Field({}, max_length=5_000)
+    hidden: tuple[Line, ...] = Field((), max_length=5_000)
+    """Genres, subjects and authors that head no row."""
+    alikes: tuple[Alike, ...] = Field((), max_length=5_000)
     sensitive: tuple[Line, ...] = Field(SENSITIVE_TOPICS, max_length=5_000)
     allowed: tuple[Line, ...] = Field((), max_length=5_000)
     """Genres, subjects, authors and titles that a personal heading may name."""
@@ -148,6 +164,18 @@ class Curation(_Entry):
     def shown_as(self, value: str) -> str:
         """A genre, subject or author under the name that staff prefer."""
         return self._renamed.get(fold(value), value) if self.renamed else value
+
+    def byline_of(self, author: str) -> str:
+        """An author as on a cover, or else just as staff wrote the name."""
+        return self._renamed.get(fold(author)) or byline(author)
+
+    def hides(self, value: str) -> bool:
+        """Whether a heading is hidden, by the catalog's name for it or by staff's."""
+        return bool(self.hidden) and fold(self.shown_as(value)) in self._hidden
+
+    @cached_property
+    def _hidden(self) -> set[str]:
+        return {fold(self.shown_as(name)) for name in self.hidden}
 
     @cached_property
     def _renamed(self) -> dict[str, str]:

@@ -10,7 +10,7 @@ from typing import TypeVar
 from pydantic import BaseModel, Field, ValidationError
 
 from bookwheel.engine.index.text import fold
-from bookwheel.engine.rules.curation import Curation, Line, SeasonalRow, StaffList
+from bookwheel.engine.rules.curation import Alike, Curation, Line, SeasonalRow, StaffList
 from bookwheel.errors import ConflictError, InvalidInputError, first_complaint
 
 T = TypeVar("T")
@@ -29,6 +29,8 @@ class Edit(BaseModel, frozen=True, extra="forbid"):
 
     remove: Entries = Entries()
     add: Entries = Entries()
+    first: tuple[Line, ...] = Field((), max_length=200)
+    """The headings of lists and events to put before the others, in this order."""
 
     def apply(self, curation: Curation) -> Curation:
         """The curation after this edit."""
@@ -36,21 +38,32 @@ class Edit(BaseModel, frozen=True, extra="forbid"):
         renamed = _swap(*({fold(pair[0]): pair for pair in p.renamed.items()} for p in parts))
         try:
             return Curation(
-                lists=_swap(*(_by_heading(part.lists) for part in parts)),
-                events=_swap(*(_by_heading(part.events) for part in parts)),
+                lists=self._ordered(_swap(*(_by_heading(part.lists) for part in parts))),
+                events=self._ordered(_swap(*(_by_heading(part.events) for part in parts))),
                 blocked=_merge(*(part.blocked for part in parts)),
                 renamed=dict(renamed),
+                hidden=_merge(*(part.hidden for part in parts)),
+                alikes=_latest(_merge(*(part.alikes for part in parts))),
                 sensitive=_merge(*(map(str.lower, part.sensitive) for part in parts)),
                 allowed=_merge(*(part.allowed for part in parts)),
             )
         except ValidationError as error:
             raise InvalidInputError(f"{first_complaint(error.errors())}. Remove some.") from None
 
+    def _ordered(self, rows: Iterable[Row]) -> tuple[Row, ...]:
+        places = {heading: place for place, heading in enumerate(self.first)}
+        return tuple(sorted(rows, key=lambda row: places.get(row.heading, len(places))))
+
 
 def title_ids(curation: Curation) -> list[str]:
-    """The titles that are listed or blocked."""
+    """The titles that it names."""
     listed = (title for entry in curation.lists for title in entry.titles)
-    return list(dict.fromkeys((*listed, *curation.blocked)))
+    paired = (title for each in curation.alikes for title in (each.title, each.other))
+    return list(dict.fromkeys((*listed, *curation.blocked, *paired)))
+
+
+def _latest(alikes: Iterable[Alike]) -> tuple[Alike, ...]:
+    return tuple({(each.title, each.other): each for each in alikes}.values())
 
 
 def _by_heading(rows: Iterable[Row]) -> dict[str, Row]:
@@ -78,6 +91,6 @@ def _swap(
     return (*filter(None, kept), *new)
 
 
-def _merge(stored: Iterable[str], removed: Iterable[str], added: Iterable[str]) -> tuple[str, ...]:
+def _merge(stored: Iterable[T], removed: Iterable[T], added: Iterable[T]) -> tuple[T, ...]:
     gone = set(removed)
-    return tuple(dict.fromkeys((*(text for text in stored if text not in gone), *added)))
+    return tuple(dict.fromkeys((*(each for each in stored if each not in gone), *added)))

@@ -100,6 +100,12 @@ class Eligibility:
         titles = self.editions(works[first_of_each(works)])
         return titles[titles > 0]
 
+    def in_editions(self, titles: Array, chosen: Array) -> Array:
+        """Each eligible title, or the `chosen` edition of its work if that may be shown."""
+        work, chosen = self._catalog.work, chosen[self._allows(chosen)][::-1]
+        by_work = dict(zip(work[chosen].tolist(), chosen.tolist(), strict=True))
+        return np.array([by_work.get(int(work[each]), each) for each in titles], np.int32)
+
     def admit(self, works: Array) -> Array:
         """The same, without cards that read alike."""
         return self.unrepeated(self.as_listed(works))

@@ -21,6 +21,7 @@ from bookwheel.store.catalog.shelves import announce_shelves
 from bookwheel.store.catalog.works import renew_work_keys
 from bookwheel.store.db.database import Database
 from bookwheel.store.db.state import announce_loans
+from bookwheel.store.runs import logged
 from bookwheel.times import now
 
 KINDS = ("titles", "copies", "loans")
@@ -34,10 +35,18 @@ def import_files(
     options: ImportOptions = _DEFAULTS,
     progress: Progress = silent,
 ) -> Report:
-    """Open the files, whatever their formats, and `load` them."""
+    """Open the files, whatever their formats, `load` them, and log the outcome."""
     streams = (open_file(path, options.encoding, progress) for path in paths)
     sources = (source for stream in streams for source in find_sources(stream, kind, options))
-    return load(database, kind, sources, options)
+    if options.dry_run or kind not in KINDS:
+        return load(database, kind, sources, options)
+    with logged(database, f"import {kind}") as outcome:
+        report = load(database, kind, sources, options)
+        outcome.counts, outcome.rejected = (
+            {"rows kept": report.kept, **report.changes},
+            report.reasons,
+        )
+    return report
 
 
 @in_bulk()

@@ -1,11 +1,13 @@
 """What a worker follows apart from its snapshot, since it changes often and retires no page."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from bookwheel.engine.index.shelves import Shelves
 from bookwheel.store.catalog.shelves import read_shelves
 from bookwheel.store.db.database import Database
 from bookwheel.store.db.state import read_state
+from bookwheel.store.runs import LoggedRun, read_runs
 from bookwheel.store.sync import SyncStatus, read_sync_status
 from bookwheel.times import MINUTE, now
 
@@ -13,12 +15,13 @@ _UNKNOWN = Shelves()
 
 
 class News(NamedTuple):
-    """The shelves and the last sync, as of one pulse of the database."""
+    """The shelves and the last runs, as of one pulse of the database."""
 
     pulse: int = 0
     shelves: Shelves = _UNKNOWN
     shelves_at: int | None = None
     sync: SyncStatus = SyncStatus()
+    runs: Sequence[LoggedRun] = ()
 
     def fresh_shelves(self, minutes: float) -> Shelves:
         """The shelves, or ones that know nothing if they were last current longer ago."""
@@ -30,4 +33,5 @@ def read_news(database: Database, before: News) -> News:
     with database.read() as connection:
         state = read_state(connection)
         shelves = read_shelves(connection, before.shelves) if state.shelves_at else _UNKNOWN
-        return News(state.pulse, shelves, state.shelves_at, read_sync_status(connection))
+        sync, runs = read_sync_status(connection), read_runs(connection)
+        return News(state.pulse, shelves, state.shelves_at, sync, runs)

@@ -36,6 +36,7 @@ class Recommender(NamedTuple):
     preset: Preset
     strategy: Strategy = "combined"
     arm: str = ""
+    experiment: str = ""
 
     def with_shelves(self, shelves: Shelves) -> Self:
         """The same, knowing what is on the shelves."""
@@ -106,15 +107,17 @@ def load_snapshot(database: Database, arrays: Arrays) -> Snapshot:
         hidden = () if fetched and index_state.has_all_titles else hidden_titles(connection)
     rules = LibraryRules(arrays.index.catalog, curation, np.array(hidden, np.int32))
 
-    def recommender(slot: str, arm: Arm | None, name: str = "") -> Recommender:
+    def recommender(slot: str, arm: Arm | None, *names: str) -> Recommender:
         entry, model = arrays.models.get(slot) or (None, Model())
         context = ServingContext(arrays.index, model, rules)
         if not arm:
             return Recommender(context, entry, settings.page_preset())
-        return Recommender(context, entry, settings.arm_preset(arm.preset), arm.strategy, name)
+        preset = settings.arm_preset(arm.preset)
+        return Recommender(context, entry, preset, arm.strategy, *names)
 
     held = {slot: entry.id for slot, (entry, _) in sorted(arrays.models.items())}
-    arms = experiments.running.arms if experiments.running else ()
+    running = experiments.running
+    arms = running and {a.name: recommender(a.model, a, a.name, running.name) for a in running.arms}
     return Snapshot(
         state=index_state.tokens,
         index_state=index_state,
@@ -123,6 +126,6 @@ def load_snapshot(database: Database, arrays: Arrays) -> Snapshot:
         keys=keys,
         pairing=pairing,
         usual=recommender(LIVE, experiments.adopted),
-        experiment=experiments.running,
-        arms={arm.name: recommender(arm.model, arm, arm.name) for arm in arms},
+        experiment=running,
+        arms=arms or {},
     )

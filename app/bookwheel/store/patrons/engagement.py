@@ -25,9 +25,29 @@ class RowCounts(NamedTuple):
     clickers: int
 
 
+class Conversion(NamedTuple):
+    """A loan that followed a click."""
+
+    patron: int
+    clicked: int
+    """The work."""
+    borrowed: int
+    work_key: int
+    row_type: str
+    clicked_at: int
+    borrowed_at: int
+
+
 def count_by_row(connection: Connection, first_day: int) -> list[RowCounts]:
     """The counts for each type of row, from a day on."""
-    each = _by_patron(events.c.row_type, events.c.day >= first_day)
+    return count_by(connection, events.c.row_type, events.c.day >= first_day)
+
+
+def count_by(
+    connection: Connection, label: ColumnElement[str], among: ColumnElement[bool]
+) -> list[RowCounts]:
+    """The counts for each label, of some events."""
+    each = _by_patron(label, among)
     query = select(
         each.c.label,
         func.sum(each.c.impressions),
@@ -35,13 +55,14 @@ def count_by_row(connection: Connection, first_day: int) -> list[RowCounts]:
         func.sum(each.c.clicks),
         func.count(func.nullif(each.c.clicks, 0)),
     ).group_by(each.c.label)
-    return [RowCounts(label, *map(int, counts)) for label, *counts in connection.execute(query)]
+    return [RowCounts(name, *map(int, counts)) for name, *counts in connection.execute(query)]
 
 
 def count_by_arm(connection: Connection, experiment: str, zone: tzinfo) -> dict[str, ArmTally]:
     """The counts for each arm of an experiment."""
-    converted = _conversions(connection, experiment, zone)
-    each = _by_patron(events.c.arm, events.c.experiment == experiment)
+    among = events.c.experiment == experiment
+    works = {(each.patron, each.clicked) for each in find_conversions(connection, among, zone)}
+    converted, each = Counter(patron for patron, _ in works), _by_patron(events.c.arm, among)
     counts = defaultdict(list)
     for arm, patron, impressions, clicks in connection.execute(select(each)):
         counts[arm].append((impressions, clicks, converted[patron]))
@@ -53,7 +74,7 @@ def _by_patron(label: ColumnElement[Any], among: ColumnElement[bool]) -> Subquer
     seen = (
         select(label.label("label"), events.c.patron, clicked.label("clicked"))
         .where(among, events.c.type.in_(("impression", "click")))
-        .group_by(events.c.patron, events.c.day, events.c.title, label)
+        .group_by(events.c.patron, events.c.day, events.c.title, "label")
         .subquery()
     )
     counts = (func.count().label("impressions"), func.sum(seen.c.clicked).label("clicks"))
@@ -61,25 +82,33 @@ def _by_patron(label: ColumnElement[Any], among: ColumnElement[bool]) -> Subquer
     return select(*keys, *counts).group_by(*keys).subquery()
 
 
-def _conversions(connection: Connection, experiment: str, zone: tzinfo) -> Counter[int]:
-    """For each patron, how many works they clicked and then borrowed, in any edition.
+def find_conversions(
+    connection: Connection, among: ColumnElement[bool], zone: tzinfo
+) -> list[Conversion]:
+    """Each loan of a work, in any edition, with the last of these clicks that led to it.
 
     Exports often date a loan by the day alone, so the whole day of the click counts.
     """
     clicked, borrowed = titles.alias(), titles.alias()
+    fields = (events.c.patron, events.c.title, loans.c.title, clicked.c.work_key, events.c.row_type)
     about_then = (
-        select(events.c.patron, events.c.title, loans.c.title, events.c.at, loans.c.at)
+        select(*fields, events.c.at, loans.c.at)
         .join(clicked, clicked.c.number == events.c.title)
         .join(loans, loans.c.patron == events.c.patron)
         .join(borrowed, borrowed.c.number == loans.c.title)
-        .where(events.c.experiment == experiment, events.c.type == "click")
+        .where(among, events.c.type == "click")
         .where(loans.c.at > events.c.at - 2 * DAY, borrowed.c.work_key == clicked.c.work_key)
+        .order_by(events.c.at, loans.c.at.desc())
     )
+    soon = timedelta(CONVERSION_DAYS)
     pairs = [
-        (patron, seen, lent)
-        for patron, seen, lent, click, loan in connection.execute(about_then)
-        if timedelta() <= day_of(loan, zone) - day_of(click, zone) <= timedelta(CONVERSION_DAYS)
+        each
+        for each in map(Conversion._make, connection.execute(about_then))
+        if timedelta() <= day_of(each.borrowed_at, zone) - day_of(each.clicked_at, zone) <= soon
     ]
-    work = works_of(connection, {seen for _, seen, _ in pairs})
-    converted = {(patron, work[seen]) for patron, seen, lent in pairs if work[seen] == work[lent]}
-    return Counter(patron for patron, _ in converted)
+    work = works_of(connection, {each.clicked for each in pairs})
+    same = (each for each in pairs if work[each.clicked] == work[each.borrowed])
+    by_loan = {(each.patron, each.borrowed, each.borrowed_at): each for each in same}
+    # One click brings one loan, however many copies or editions follow it.
+    once = {(e.patron, work[e.clicked], e.clicked_at): e for e in by_loan.values()}
+    return [each._replace(clicked=work[each.clicked]) for each in once.values()]

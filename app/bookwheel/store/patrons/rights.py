@@ -25,6 +25,7 @@ from bookwheel.store.db.tables import (
 )
 from bookwheel.store.patrons.accounts import Patron, clear, enroll, find_patrons, scrub
 from bookwheel.store.patrons.forgetting import Marks
+from bookwheel.store.patrons.monthly import keep_totals
 from bookwheel.store.patrons.preferences import read_preferences
 from bookwheel.times import DAY, UNDATED, now, to_datetime
 
@@ -156,7 +157,9 @@ def enforce_retention(database: Database) -> None:
     with database.write() as connection:
         if policy.retention_days or policy.opt_in:
             database.lock(connection, "erasure")  # before any row, as an erasure takes it
-        connection.execute(delete(events).where(events.c.at < now() - policy.event_days * DAY))
+        ended = now() - min(policy.event_days, policy.retention_days or policy.event_days) * DAY
+        keep_totals(database, connection, ended)
+        connection.execute(delete(events).where(events.c.at < ended))
         if policy.retention_days:
             oldest = now() - policy.retention_days * DAY
             undated = (loans.c.at == UNDATED) & (loans.c.arrival < oldest * 1_000)
@@ -166,7 +169,6 @@ def enforce_retention(database: Database) -> None:
             pairs = connection.execute(select(loans.c.patron, loans.c.title).where(undated))
             Marks(database, connection, ()).expire(pairs)
             connection.execute(delete(loans).where(expired))
-            connection.execute(delete(events).where(events.c.at < oldest))
         if policy.opt_in:
             refuse_opt_in_of_nobody(connection)
             clear(connection, patrons.c.consent.is_(None))

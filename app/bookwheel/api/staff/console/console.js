@@ -1,31 +1,35 @@
 // Signing in, and which view is on show.
 
+import { alikes } from "./alikes.js";
 import { blocked } from "./blocked.js";
 import { button, card, field, fill, form, h, input, notify } from "./dom.js";
 import { events } from "./events.js";
 import { experiments } from "./experiments.js";
 import { headings } from "./headings.js";
 import { lists } from "./lists.js";
+import { memory, signOut as forget } from "./memory.js";
 import { preview } from "./preview.js";
+import { report } from "./report.js";
 import { sensitive } from "./sensitive.js";
-import { call, useKey } from "./server.js";
+import { call } from "./server.js";
 import { status } from "./status.js";
 
 /** Each has a `name`, a line `about` it, and `draw`, which takes what follows the slash in the address. */
-const VIEWS = new Map(Object.entries({ status, preview, lists, events, blocked, headings, sensitive, experiments }));
+const VIEWS = new Map(Object.entries({ status, report, preview, lists, events, blocked, alikes, headings, sensitive, experiments }));
 
 const [main, nav, signOut] = ["main", "nav", "#sign-out"].map((selector) => document.querySelector(selector));
 let turn = 0; // so that a slow view never covers a later one
 
 function signIn(reason) {
   turn++;
-  useKey("");
+  memory.key = "";
   nav.hidden = signOut.hidden = true;
   const key = input({ type: "password", required: true, autocomplete: "current-password" });
   async function enter() {
     if (!/^[!-~]+$/.test(key.value.trim())) throw new Error("That is not a key. Paste it just as it was printed.");
-    useKey(key.value.trim());
+    memory.key = key.value.trim();
     await call("experiments").catch((error) => {
+      memory.key = "";
       throw error.status === 401 ? new Error("This key is unknown or has been revoked.") : error;
     });
     nav.hidden = signOut.hidden = false;
@@ -63,7 +67,9 @@ async function show(message = "") {
 }
 
 fill(nav, [...VIEWS].map(([id, view]) => h("a", { href: `#${id}` }, view.name)));
-signOut.onclick = () => location.reload();
+signOut.onclick = forget;
 addEventListener("hashchange", () => show());
 addEventListener("console-changed", (event) => show(event.detail));
-signIn();
+nav.hidden = signOut.hidden = !memory.key;
+if (memory.key) show();
+else signIn();

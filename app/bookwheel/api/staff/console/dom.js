@@ -32,9 +32,18 @@ export const input = (properties) => h("input", { maxLength: 300, autocomplete: 
 export const select = (options, chosen) =>
   h("select", Object.entries(options).map(([value, text]) => new Option(text, value, false, value === chosen)));
 
+let lastPressed;
+
 /** `about` tells apart, for a screen reader, buttons that look the same. */
-export function button(text, action, { about, kind = "quiet" } = {}) {
-  const onclick = () => Promise.resolve().then(action).catch((error) => notify(error.message, true));
+export function button(text, action, { about = "", kind = "quiet" } = {}) {
+  async function onclick({ detail, currentTarget }) {
+    // The first click of two may have moved another button under the pointer.
+    if (busy || (detail > 1 && currentTarget !== lastPressed)) return;
+    [busy, lastPressed] = [true, currentTarget];
+    await Promise.resolve().then(action).catch((error) => notify(error.message, true));
+    busy = false;
+  }
+  let busy = false;
   return h(`button.${kind}`, { type: "button", onclick, ...(about && { "aria-label": `${text} ${about}` }) }, text);
 }
 
@@ -55,7 +64,7 @@ export function bar(share) {
   return h("span.bar", filled);
 }
 
-/** Keeps what was typed, and says why, if `submit` fails. */
+/** Keeps what was typed if `submit` fails, and says why, beside the control that the error names. */
 export function form(children, verb, submit, ...otherButtons) {
   const complaint = h("p.complaint", { role: "alert" });
   let busy = false;
@@ -64,14 +73,23 @@ export function form(children, verb, submit, ...otherButtons) {
     if (busy) return;
     busy = true;
     complaint.textContent = "";
+    outcome.prepend(complaint);
+    for (const each of event.target.elements) each.ariaInvalid = null;
     try {
       await submit();
     } catch (error) {
+      const control = error.field && event.target.querySelector(`[name="${error.field}"]`);
+      if (control) {
+        (control.closest(".fields") ?? control.closest(".field")).after(complaint);
+        control.ariaInvalid = "true";
+        control.focus();
+      }
       complaint.textContent = error.message;
     }
     busy = false;
   }
-  return h("form", { onsubmit }, children, h("div.stack.outcome", complaint, h("div.actions", h("button.primary", verb), otherButtons)));
+  const outcome = h("div.stack.outcome", complaint, h("div.actions", h("button.primary", verb), otherButtons));
+  return h("form", { onsubmit }, children, outcome);
 }
 
 /** A form over the page. `submit` gives the message to show once it is done. */
@@ -89,6 +107,7 @@ export function dialog(heading, children, verb, submit) {
   fill(box, h("h2", { id: "dialog-heading" }, heading), form(children, verb, finish, button("Cancel", () => box.close())));
   document.body.append(box);
   box.showModal();
+  return box;
 }
 
 /** Have the current view drawn again, and then show a message. */
@@ -103,5 +122,5 @@ export function notify(message, failed = false) {
   notice.textContent = message;
   notice.classList.toggle("failed", failed);
   clearTimeout(noticeTimer);
-  if (!failed) noticeTimer = setTimeout(() => fill(notice), 6000);
+  if (!failed) noticeTimer = setTimeout(() => fill(notice), 6000 + 40 * message.length);
 }

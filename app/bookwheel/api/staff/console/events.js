@@ -1,7 +1,6 @@
-import { card, entries, entry, field, fill, h, input, select } from "./dom.js";
+import { field, fill, h, input, select } from "./dom.js";
 import { headingChips } from "./pickers.js";
-import { rowActions } from "./rows.js";
-import { readCuration } from "./server.js";
+import { drawRows } from "./rows.js";
 import { day, plural } from "./wording.js";
 
 const MONTHS = Array.from({ length: 12 }, (_, index) => `${index + 1}`.padStart(2, "0"));
@@ -13,13 +12,10 @@ const dayOfYear = (monthDay) => (new Date(`2000-${monthDay}`) - new Date("2000-0
 export const events = {
   name: "Events",
   about: "Rows that come back each year, filled with titles that have any of their genres or subjects.",
-  async draw() {
-    const actions = rowActions("events", "event", editor);
-    const calendar = (await readCuration()).events.sort((a, b) => span(a)[0] - span(b)[0]);
-    const items = calendar.map((event) => entry(described(event), actions.of(event)));
-    return [actions.create, card(null, entries(items, "The calendar is empty."))];
-  },
+  draw: () => drawRows({ part: "events", noun: "event", none: "The calendar is empty.", summary, details: described, editor }),
 };
+
+const summary = (event) => [...event.genres, ...event.subjects].join(" · ");
 
 /** The first and last day of the year, for a movable feast in a typical one. */
 function span({ feast, start, end }) {
@@ -29,8 +25,8 @@ function span({ feast, start, end }) {
 function described(event) {
   const fromEaster = (days) => (days ? `${plural(Math.abs(days), "day")} ${days < 0 ? "before" : "after"} Easter` : "Easter");
   const spelled = event.feast ? fromEaster : (edge) => day(`2000-${edge}`, { day: "numeric", month: "long" });
-  const words = [h("h2", h("bdi", event.heading)), h("p", `${spelled(event.start)} to ${spelled(event.end)}`)];
-  return h("div.event", h("div", words, h("small", [...event.genres, ...event.subjects].join(" · "))), year(...span(event)));
+  const words = h("p.muted", `${spelled(event.start)} to ${spelled(event.end)}`);
+  return h("div.event", h("div", words, h("small", summary(event))), year(...span(event)));
 }
 
 function year(first, last) {
@@ -64,7 +60,7 @@ function editor(event) {
 
 function calendarDay(which, monthDay) {
   const [chosenMonth, chosenDay] = (monthDay ?? "01-01").split("-");
-  const date = input({ type: "number", min: 1, max: 31, required: true, value: Number(chosenDay) });
+  const date = input({ name: which === "First" ? "start" : "end", type: "number", min: 1, max: 31, required: true, value: Number(chosenDay) });
   const month = h("select", MONTHS.map((each) => new Option(monthName(each), each, false, each === chosenMonth)));
   return {
     element: h("div.month-day", field(`${which} day`, date), field(`${which} month`, month)),

@@ -4,7 +4,7 @@ import { call } from "./server.js";
 import { PRESETS, STRATEGIES, recipe } from "./wording.js";
 
 const MOST_ARMS = 6;
-const NAME = { required: true, maxLength: 60, pattern: "[\\p{L}\\p{N}_][\\p{L}\\p{M}\\p{N}_ .:\\-]*", title: "Letters, digits, spaces and . : -" };
+const NAME = { required: true, maxLength: 60 };
 
 export const experiments = {
   name: "Experiments",
@@ -17,7 +17,7 @@ export const experiments = {
     const others = all.filter((each) => each !== shown);
     return [
       !running && h("div.actions", button("New experiment", () => design(overview), { kind: "primary" })),
-      shown ? await results(shown) : card(null, empty("No experiments yet.")),
+      shown ? await results(shown, overview.adopted_from === shown.name && overview.usual.name) : card(null, empty("No experiments yet.")),
       others.length > 0 && card("Other experiments", entries(others.map(linked))),
       card("Outside an experiment", h("ul.entries", entry(h("p", `Everyone gets the ${recipe(overview.usual)}.`), overview.adopted && button("Go back to the settings", reset)))),
     ];

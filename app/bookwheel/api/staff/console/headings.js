@@ -1,12 +1,13 @@
-import { button, card, dialog, entries, entry, field, h, input } from "./dom.js";
+import { button, card, changed, dialog, entries, entry, field, form, h, input } from "./dom.js";
 import { headingBox } from "./pickers.js";
 import { editCuration, readCuration } from "./server.js";
 
 export const headings = {
   name: "Headings",
-  about: "Show a genre, subject or author under another name, everywhere. Your records do not change.",
+  about: "Show a genre, subject or author under another name, or let it head no row. Your records do not change.",
   async draw() {
-    const pairs = Object.entries((await readCuration()).renamed).sort(([a], [b]) => a.localeCompare(b));
+    const { renamed, hidden } = await readCuration();
+    const pairs = Object.entries(renamed).sort(([a], [b]) => a.localeCompare(b));
     const line = ([stored, shown]) =>
       entry(
         [h("strong", { dir: "auto" }, shown), h("small", "instead of ", h("bdi", stored))],
@@ -16,12 +17,24 @@ export const headings = {
     return [
       h("div.actions", button("Rename a heading", () => edit(), { kind: "primary" })),
       card(null, entries(pairs.map(line), "Every heading is shown as it is cataloged.")),
+      hiddenCard(hidden),
     ];
   },
 };
 
+function hiddenCard(hidden) {
+  const [box, options] = headingBox(null, { name: "hidden", required: true });
+  const change = async (side, name, effect) => {
+    await editCuration({ [side]: { hidden: [name] } });
+    changed(`“${name}” ${effect}.`);
+  };
+  const line = (name) => entry(h("strong", { dir: "auto" }, name), button("Show again", () => change("remove", name, "may head rows again"), { about: name }));
+  const hide = form([field("Heading to hide", box, "its books are still offered"), options], "Hide", () => change("add", box.value, "now heads no row"));
+  return card("Hidden headings", hide, h("ul.entries", hidden.map(line)));
+}
+
 function edit(stored = "", shown = "") {
-  const [old, options] = headingBox(null, { required: true, value: stored });
+  const [old, options] = headingBox(null, { name: "renamed", required: true, value: stored });
   const preferred = input({ required: true, value: shown });
   dialog("Rename a heading", [field("As cataloged", old), options, field("Show as", preferred)], "Save", async () => {
     await editCuration({ remove: { renamed: stored ? { [stored]: shown } : {} }, add: { renamed: { [old.value]: preferred.value } } });

@@ -1,41 +1,46 @@
-import { badge, card, entries, entry, field, h, input } from "./dom.js";
-import { titlePicker } from "./pickers.js";
-import { rowActions } from "./rows.js";
-import { readCuration } from "./server.js";
-import { day, plural, today } from "./wording.js";
+// @ts-check
+
+import { pasteBox, titlePicker } from "./chosen.js";
+import { field, h, input } from "./dom.js";
+import { titleOf } from "./memory.js";
+import { drawRows } from "./rows.js";
+import { day, plural } from "./wording.js";
 
 const NAMED = 4;
 
 export const lists = {
   name: "Lists",
   about: "Your own picks, in your order, at the top of the page. Readers see only the titles that suit them.",
-  async draw() {
-    const curation = await readCuration();
-    const actions = rowActions("lists", "list", (list) => editor(list, curation));
-    const items = curation.lists.map((list) => entry(described(list, curation), actions.of(list)));
-    return [actions.create, card(null, entries(items, "No lists yet. Start with a few staff favorites."))];
-  },
+  draw: () => drawRows({ part: "lists", noun: "list", none: "No lists yet. Start with a few staff favorites.", summary, details, editor }),
 };
 
-function described({ heading, titles, start, end }, curation) {
-  const state = start > today() ? badge("Scheduled") : end < today() ? badge("Ended") : badge("Active", true);
-  const period = [start && `from ${day(start)}`, end && `until ${day(end)}`].filter(Boolean).join(" ");
-  const names = titles.slice(0, NAMED).map((id) => curation.title(id).title);
-  return [
-    h("h2", h("bdi", heading), " ", state),
-    h("p", `${plural(titles.length, "title")}, ${period || "all year round"}`),
-    h("small", names.join(" · "), titles.length > NAMED && " …"),
-  ];
+/** @param {StaffList} list */
+function summary({ titles }, most = 30) {
+  const names = titles.slice(0, most).map((id) => titleOf(id).title);
+  return names.join(" · ") + (titles.length > most ? " …" : "");
 }
 
-function editor(list, curation) {
-  const titles = list?.titles.map(curation.title) ?? [];
+/** @param {StaffList} list */
+function details(list) {
+  const { titles, start, end } = list;
+  const period = [start && `from ${day(start)}`, end && `until ${day(end)}`].filter(Boolean).join(" ");
+  const withheld = titles.filter((id) => titleOf(id).withheld).length;
+  const size = plural(titles.length, "title") + (withheld ? ` (${withheld} blocked or withdrawn)` : "");
+  return [h("p.muted", `${size}, ${period || "all year round"}`), h("small", summary(list, NAMED))];
+}
+
+/** @param {StaffList} [list] */
+function editor(list) {
+  const titles = list?.titles.map(titleOf) ?? [];
+  const notes = new Map(Object.entries(list?.notes ?? {}));
   const [start, end] = [list?.start, list?.end].map((value) => input({ type: "date", value: value ?? "", max: "2999-12-31" }));
+  const picker = titlePicker(titles, { notes });
   return {
-    controls: [h("div.fields", field("First day", start, "optional"), field("Last day", end, "optional")), titlePicker(titles)],
+    controls: [h("div.fields", field("First day", start, "optional"), field("Last day", end, "optional")), picker.search, pasteBox(picker.add), picker.chosen],
     read() {
-      if (!titles.length) throw new Error("Add at least one title.");
-      return { titles: titles.map(({ id }) => id), start: start.value || null, end: end.value || null };
+      const ids = titles.map(({ id }) => id);
+      const written = [...notes].filter(([id, note]) => note && ids.includes(id));
+      return { titles: ids, notes: Object.fromEntries(written), start: start.value || null, end: end.value || null };
     },
   };
 }

@@ -1,6 +1,6 @@
 // Controls that look things up in the catalog as staff type.
 
-import { button, entry, field, fill, h, input } from "./dom.js";
+import { badge, button, entry, field, fill, h, input } from "./dom.js";
 import { call } from "./server.js";
 import { plural } from "./wording.js";
 
@@ -19,12 +19,13 @@ function asTyped(box, path, show, fail = () => {}) {
   });
 }
 
-export const titleLine = ({ id, title, byline, year }) => [
-  h("strong", { dir: "auto" }, title),
-  h("small", [byline, year, `id ${id}`].filter(Boolean).map((part, i) => [i > 0 && " · ", h("bdi", `${part}`)])),
+/** @param {Title} title */
+export const titleLine = ({ id, title, byline, year, medium, withheld }) => [
+  h("strong", { dir: "auto" }, title, withheld && [" ", badge(withheld === "blocked" ? "Blocked" : "Withdrawn")]),
+  h("small", [byline, year, medium !== "book" && medium, `id ${id}`].filter(Boolean).map((part, i) => [i > 0 && " · ", h("bdi", `${part}`)])),
 ];
 
-export function titleSearch(verb, pick) {
+export function titleSearch(verb, pick, label = "Find a title") {
   const box = input({ type: "search", onkeydown: (event) => event.key === "Enter" && leave(event) });
   const [tally, found] = [h("p.muted.tally", { role: "status" }), h("ul.entries.found")];
   function leave(event) {
@@ -42,39 +43,7 @@ export function titleSearch(verb, pick) {
     fill(found, titles.map((title) => entry(titleLine(title), button(verb, () => choose(title), { about: title.title }))));
   }
   asTyped(box, "titles?", show, (error) => fill(tally, error.message));
-  return h("div", field("Find a title", box, "by title, author or id"), tally, found);
-}
-
-/** Search, and the titles chosen so far. It changes `titles` in place. */
-export function titlePicker(titles, onchange = () => {}) {
-  const chosen = h("ol.entries.chosen", { "aria-label": "Chosen titles" });
-  const search = titleSearch("Add", (title) => {
-    if (!titles.some(({ id }) => id === title.id)) titles.push(title);
-    update();
-  });
-  function moveUp(index) {
-    titles.splice(index - 1, 0, ...titles.splice(index, 1));
-    update();
-    chosen.children[index - 1].querySelector("button").focus();
-  }
-  function remove(index) {
-    titles.splice(index, 1);
-    update();
-    search.querySelector("input").focus();
-  }
-  function draw() {
-    const line = (title, index) => {
-      const about = { about: title.title };
-      return entry(titleLine(title), index > 0 && button("Move up", () => moveUp(index), about), button("Remove", () => remove(index), about));
-    };
-    fill(chosen, titles.map(line));
-  }
-  function update() {
-    draw();
-    onchange();
-  }
-  draw();
-  return [search, chosen];
+  return h("div", field(label, box, "by title, author or id"), tally, found);
 }
 
 /** A box that suggests the catalog's genres, subjects or authors, and the list of suggestions. */

@@ -1,5 +1,5 @@
+import { titlePicker } from "./chosen.js";
 import { card, empty, field, fill, h, input, select } from "./dom.js";
-import { titlePicker } from "./pickers.js";
 import { call } from "./server.js";
 import { STRATEGIES, day, plural, today } from "./wording.js";
 
@@ -43,7 +43,8 @@ export const preview = {
       field("Audience", controls.audience),
       running && field("Experiment arm", controls.arm),
     );
-    return [card(null, h("div.columns", h("div", titlePicker(titles, update)), options)), card("The page", summary, stage)];
+    const { search, chosen } = titlePicker(titles, { onchange: update });
+    return [card(null, h("div.columns", h("div", search, chosen), options)), card("The page", summary, stage)];
   },
 };
 

@@ -1,17 +1,17 @@
 // One experiment: its verdict, its figures, its plot, and what staff can do next.
 
-import { badge, button, card, dialog, field, h, select, table } from "./dom.js";
+import { badge, button, card, changed, dialog, field, h, select, table } from "./dom.js";
 import { call, fetchReply } from "./server.js";
 import { HIDDEN, count, day, percent, points, recipe } from "./wording.js";
 
 export const period = ({ started_at, stopped_at }) => (stopped_at ? `${day(started_at)} to ${day(stopped_at)}` : `Since ${day(started_at)}`);
 
-export async function results(experiment) {
+export async function results(experiment, adopted) {
   const path = `experiments/${encodeURIComponent(experiment.name)}`;
   const { verdict, arms, balance } = await call(path);
   const running = !experiment.stopped_at;
   const line = (arm) => [
-    [h("strong", arm.name, " ", arm.name === verdict.winner && badge("Winner", true)), h("small", recipe(arm))],
+    [h("strong", arm.name, " ", arm.name === verdict.winner && badge("Winner", true), " ", arm.name === adopted && badge("Adopted", true)), h("small", recipe(arm))],
     count(arm.patrons),
     count(arm.impressions),
     rate(arm.clicks),
@@ -32,6 +32,7 @@ export async function results(experiment) {
     h(
       "div.actions",
       button(verdict.winner ? "Adopt the winner" : "Adopt an arm", () => adopt(path, arms, verdict), { kind: verdict.winner ? "primary" : "quiet" }),
+      button("Refresh", () => changed("The results are up to date.")),
       running && button("Stop experiment", () => stop(path, experiment.name)),
     ),
     table(["Arm", "Patrons", "Titles seen", "Click-through", "Loan rate"], arms.map(line)),

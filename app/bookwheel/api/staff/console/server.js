@@ -1,22 +1,28 @@
-// Calls to /staff/... The key stays in memory: desks are shared, and so may the origin be.
+// Calls to /staff/...
+
+import { memory, remember } from "./memory.js";
 
 const BASE = new URL("../", import.meta.url);
-
-let key = "";
-
-export function useKey(newKey) {
-  key = newKey;
-}
+const PLAINER = [
+  [/^Tuple should have at least 1 item.*/, "add at least one title"],
+  [/^\w+ should have at most (\d+) items.*/, "there is room for $1 at most"],
+  [/^String should have at least 1 character/, "fill this in"],
+  [/^String should match pattern '\^\\w.*/, "begin with a letter or a digit, and use only ordinary punctuation"],
+  [/^(String|Input) should/, "this should"],
+];
 
 export async function fetchReply(path, method = "GET", body = undefined) {
-  const headers = { Authorization: `Bearer ${key}`, "Content-Type": "application/json" };
+  const headers = { Authorization: `Bearer ${memory.key}`, "Content-Type": "application/json" };
   const reply = await fetch(new URL(path, BASE), { method, headers, body: JSON.stringify(body) }).catch(() => {
     throw new Error("Bookwheel does not answer. Try again in a moment.");
   });
   if (reply.ok) return reply;
   const problem = await reply.json().catch(() => ({ detail: `Bookwheel answered with error ${reply.status}.` }));
-  const detail = problem.detail.replace(/^(body|query)\S*: (.)/, (_, __, first) => first.toUpperCase());
-  throw Object.assign(new Error(detail), { status: reply.status });
+  const [, place = "", complaint = problem.detail] = /^(?:body|query)(\S*): (.*)/s.exec(problem.detail) ?? [];
+  const field = place.split(".").findLast((part) => /^[a-z_]+$/.test(part));
+  const said = PLAINER.reduce((text, [ours, plain]) => text.replace(ours, plain), complaint);
+  const sentence = said[0].toUpperCase() + said.slice(1) + (/[.?]$/.test(said) ? "" : ".");
+  throw Object.assign(new Error(sentence), { status: reply.status, field });
 }
 
 export async function call(...request) {
@@ -26,9 +32,10 @@ export async function call(...request) {
 
 export const editCuration = (edit) => call("curation", "PATCH", edit);
 
-/** The curation, with `title(id)` to look up those that it names. */
+export const readRelatives = (id) => call(`titles/${encodeURIComponent(id)}`);
+
 export async function readCuration() {
   const curation = await call("curation");
-  const titles = new Map(curation.titles.map((title) => [title.id, title]));
-  return { ...curation, title: (id) => titles.get(id) ?? { id, title: id } };
+  remember(curation.titles);
+  return curation;
 }

@@ -1,29 +1,16 @@
 import { bar, card, empty, h, table } from "./dom.js";
+import { log, verdict } from "./runs.js";
 import { call } from "./server.js";
-import { HIDDEN, ago, count, day, percent, plural } from "./wording.js";
+import { HIDDEN, ago, count, day, percent, plural, rowName } from "./wording.js";
 
-const ROWS = {
-  top_picks: "Top picks",
-  series: "Next in a series",
-  like: "Like a borrowed title",
-  genre: "Genres",
-  liked: "Picked genres",
-  subject: "Subjects",
-  author: "Authors",
-  new: "New",
-  popular: "Popular",
-  shelf: "On the shelf",
-  list: "Staff lists",
-  event: "Events",
-};
 const FIELDS = { isbn: "ISBN", added: "Date added", fiction: "Fiction or not" };
 
 export const status = {
   name: "Status",
-  about: "How fresh the data is, how much the records say, and which rows patrons use.",
+  about: "Whether all is well, how much the records say, and which rows patrons use.",
   async draw() {
     const figures = await call("status");
-    return [tiles(figures), h("div.columns", clicks(figures.rows), completeness(figures.completeness))];
+    return [verdict(figures.problems), tiles(figures), log(figures.runs), h("div.columns", clicks(figures.rows), completeness(figures.completeness))];
   },
 };
 
@@ -33,7 +20,7 @@ function tiles({ titles, works, copies, loans, patrons, newest_loan, imported_at
     "dl.tiles",
     tile("Titles", count(titles), `${plural(works, "work")}, ${count(copies)} ${copies === 1 ? "copy" : "copies"}`),
     tile("Loans", count(loans), patrons ? `by ${plural(patrons, "patron")}` : "by fewer than 5 patrons"),
-    tile("Last import", imported_at ? ago(imported_at) : "Never", newest_loan && `Newest loan ${day(newest_loan, { dateStyle: "medium" })}`),
+    tile("Last change", imported_at ? ago(imported_at) : "Never", newest_loan && `Newest loan ${day(newest_loan, { dateStyle: "medium" })}`),
     tile("Model trained", model ? ago(model.trained_at) : "Never", model ? model.name : ["Run ", h("code", "bookwheel train")]),
   );
 }
@@ -41,7 +28,7 @@ function tiles({ titles, works, copies, loans, patrons, newest_loan, imported_at
 function clicks(rows) {
   const highest = Math.max(...rows.map((row) => row.clicks / row.impressions));
   const line = ({ type, impressions, clicks }) => [
-    ROWS[type] ?? "Other",
+    rowName(type),
     count(impressions),
     count(clicks),
     clicks ? h("span.meter", bar(clicks / impressions / highest), percent(clicks / impressions)) : "–",

@@ -11,7 +11,24 @@ export const STRATEGIES = {
 export const PRESETS = { library: "Library", paper: "Paper" };
 export const HIDDEN = "A dash hides a figure that rests on fewer than 5 patrons.";
 
+const ROWS = {
+  all: "All rows",
+  top_picks: "Top picks",
+  series: "Next in a series",
+  like: "Like a borrowed title",
+  genre: "Genres",
+  liked: "Picked genres",
+  subject: "Subjects",
+  author: "Authors",
+  new: "New",
+  popular: "Popular",
+  shelf: "On the shelf",
+  list: "Staff lists",
+  event: "Events",
+};
 const AGES = [["day", 86400], ["hour", 3600], ["minute", 60]];
+
+export const rowName = (type) => ROWS[type] ?? "Other";
 
 export const count = (number) => number?.toLocaleString("en") ?? "–";
 
@@ -24,7 +41,10 @@ export const points = (share) => `${share < 0 ? "−" : "+"}${Math.abs(100 * sha
 export const recipe = (arm) =>
   `${arm.model} model, ${arm.preset} preset, ${STRATEGIES[arm.strategy].toLowerCase()} strategy`;
 
-/** A bare date is a day of the calendar, wherever the reader is. */
+/**
+ * A bare date is a day of the calendar, wherever the reader is.
+ * @type {(iso: string, parts?: Intl.DateTimeFormatOptions) => string}
+ */
 export const day = (iso, parts = { dateStyle: "long" }) =>
   new Date(iso.includes("T") ? iso : `${iso}T12:00`).toLocaleDateString("en-GB", parts);
 
