@@ -21,10 +21,11 @@ from bookwheel_trainer.evaluation.loans import Design
 from bookwheel_trainer.evaluation.serving import Served
 from bookwheel_trainer.evaluation.splits import HeldOut
 from bookwheel_trainer.evaluation.summaries import Estimate
-from bookwheel_trainer.evaluation.verdict import recommended
+from bookwheel_trainer.evaluation.verdict import on_loans, recommended
 from bookwheel_trainer.models.names import trainer_named
 from bookwheel_trainer.studies.carousels import carousel_findings, study_loans
 from bookwheel_trainer.training import train_and_publish
+from tests.staff.activity import publish_untrained
 from tests.support.library import NOW, TODAY, collect, stock, town_loans, town_titles
 from tests.support.pages import page
 
@@ -136,6 +137,14 @@ def test_the_papers_filter_drops_light_and_heavy_borrowers(town):
     stock(town, loans=[*heavy, ("visitor", "kids-1", NOW)])
     data = study_loans(town, ["ubcf"], QUICK._replace(paper_filter=True), silent).data
     assert (data.patrons, data.training_loans, data.held_out_loans) == (80, 640, 160)
+
+
+def test_it_names_what_is_served_and_counts_what_was_learned_from(town):
+    stock(town, loans=[(user, title, at - 99 * DAY) for user, title, at in town_loans()[::10]])
+    publish_untrained(town, "ibcf", live=True)
+    study = study_loans(town, ["ubcf", "ibcf"], QUICK, silent)
+    assert (study.carousels.model, study.data.training_loans) == ("ibcf", 640)
+    assert "Patrons get the ibcf model with the combined strategy." in on_loans(study)
 
 
 def test_an_adopted_arm_sets_the_preset(town):

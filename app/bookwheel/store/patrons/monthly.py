@@ -59,7 +59,8 @@ def keep_totals(database: Database, connection: Connection, before: int) -> None
 
 def _with_events(connection: Connection, zone: tzinfo, before: int) -> _Months:
     """The stored totals plus the events before a time. Patrons are counted over all events."""
-    totals, is_due = read_document(connection, "monthly", _Months), events.c.at < before
+    totals = read_document(connection, "monthly", _Months)
+    is_due = (events.c.at < before) & (events.c.type == "click")
     for month, following in _months(connection, zone, before):
         within = events.c.day.between(day_number(month), day_number(following) - 1)
         for label in (events.c.row_type, literal(ALL_ROWS)):
