@@ -24,7 +24,8 @@ BOB = "bob,t1,2024-02-01\n"
 
 def state(library):
     with library.database.read() as connection:
-        return read_state(connection), sorted(read_patrons(connection)), library.titles()
+        tokens = read_state(connection)._replace(pulse=0)  # which the log of runs moves
+        return tokens, sorted(read_patrons(connection)), library.titles()
 
 
 @pytest.mark.parametrize("bulk", [0, 100])

@@ -64,7 +64,9 @@ def test_rolling_back_restores_the_pages_and_older_models_are_removed(town, api)
 
 
 def start_experiment(database, *models):
-    arms = [Arm(name=f"arm {n}", model=model) for n, model in enumerate(models)]
+    strategies = zip(models, ("combined", "original", "novelty"), strict=False)
+    same = len(set(models)) == 1
+    arms = [Arm(name=s, model=model, strategy=s if same else "combined") for model, s in strategies]
     experiments.start(database, ExperimentSpec(name="trial", arms=arms))
 
 
