@@ -95,7 +95,7 @@ def test_an_experiment_does_not_bring_back_what_was_rolled_back(town):
     [good], _ = (train_and_publish(town, "popular", silent) for _ in range(2))
     roll_back(town)
     start_experiment(town, "popular", "popular")
-    experiments.adopt(town, "trial", "arm 0")
+    experiments.adopt(town, "trial", "combined")
     assert live(town) == good.id
 
 
