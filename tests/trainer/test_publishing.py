@@ -64,9 +64,9 @@ def test_rolling_back_restores_the_pages_and_older_models_are_removed(town, api)
 
 
 def start_experiment(database, *models):
-    strategies = zip(models, ("combined", "original", "novelty"), strict=False)
-    same = len(set(models)) == 1
-    arms = [Arm(name=s, model=model, strategy=s if same else "combined") for model, s in strategies]
+    arms = [Arm(name=f"arm {n}", model=model) for n, model in enumerate(models)]
+    if models[0] == models[1]:  # identical arms are refused
+        arms[1] = Arm(name="arm 1", model=models[1], strategy="original")
     experiments.start(database, ExperimentSpec(name="trial", arms=arms))
 
 
@@ -95,7 +95,7 @@ def test_an_experiment_does_not_bring_back_what_was_rolled_back(town):
     [good], _ = (train_and_publish(town, "popular", silent) for _ in range(2))
     roll_back(town)
     start_experiment(town, "popular", "popular")
-    experiments.adopt(town, "trial", "combined")
+    experiments.adopt(town, "trial", "arm 0")
     assert live(town) == good.id
 
 
