@@ -4,6 +4,9 @@ from playwright.sync_api import expect
 
 from tests.widget.tabs import overflows, violations
 
+MARKUP = '<img src=x onerror="alert(1)"> & <b>bold</b>'
+PHONE = {"width": 320, "height": 640}
+
 
 class Console:
     def __init__(self, page, url, key):

@@ -52,11 +52,10 @@ def _of_run(run: LoggedRun) -> Iterator[tuple[Kind, str]]:
 
 def _of_data(runs: Sequence[LoggedRun], changed_at: int | None) -> Iterator[tuple[Kind, str]]:
     good = [run for run in runs if not run.error and not run.job.startswith("train")]
-    days = _days_since(max([changed_at or 0, *(run.at for run in good)]))
-    if good and good[0].job == "sync" and _days_since(good[0].at) >= _SYNC_DAYS:
-        days = _days_since(good[0].at)
+    fed_at = max([changed_at or 0, *(run.at for run in good)])
+    if good and good[0].job == "sync" and (days := _days_since(good[0].at)) >= _SYNC_DAYS:
         yield "stale_data", f"No sync has succeeded for {days} days. Check that it still runs."
-    elif (good or changed_at) and days >= _WEEK_AND_A_DAY:
+    elif (good or changed_at) and (days := _days_since(fed_at)) >= _WEEK_AND_A_DAY:
         yield "stale_data", f"Nothing was imported for {days} days. Check your nightly export."
 
 

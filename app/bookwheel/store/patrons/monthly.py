@@ -107,9 +107,10 @@ def _revived(connection: Connection, found: list[Conversion], zone: tzinfo) -> s
     known_since = connection.scalar(select(func.min(loans.c.at)).where(loans.c.at != UNDATED))
 
     def idle_since(each: Conversion) -> int:
-        earlier = [at for at in lent[each.work_key] if at < each.borrowed_at]
-        arrived = midnight(day, zone) if (day := added[each.work_key]) else None
-        # With neither, it may have been bought last week.
-        return max([known_since, *earlier] if earlier else [known_since, arrived or -UNDATED])
+        if earlier := [at for at in lent[each.work_key] if at < each.borrowed_at]:
+            return int(max([known_since, *earlier]))
+        if day := added[each.work_key]:
+            return max([known_since, midnight(day, zone)])
+        return each.borrowed_at  # it may have been bought that day
 
     return {each for each in found if each.borrowed_at - idle_since(each) > DISUSE_DAYS * DAY}
