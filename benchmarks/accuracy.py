@@ -86,7 +86,7 @@ def lists(name, case, served):
 def signals(case, model):
     """What test nDCG@10 loses when the scorer is fitted without each family of signals."""
     validation = Validation.of(case.data)
-    choice, vectors, *_ = quick_trial(validation)
+    choice, vectors, _ = quick_trial(validation)
     graph = with_signals(vectors, silent)
     fitting = gather_examples(validation, graph, choice, silent)
     test = Validation(case.data, *case.held_out)
@@ -94,7 +94,7 @@ def signals(case, model):
 
     def without(*families):
         score = feature_scorer(choose_scorer(validation, fitting, graph, families).scorer)
-        return test.ndcg(rank_examples(testing, lambda _: score))
+        return test.scores(rank_examples(testing, lambda _: score)).ndcg
 
     whole = without()
     return {

@@ -1,7 +1,8 @@
 """Loans set aside so that a model can choose its own settings."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -10,9 +11,42 @@ from bookwheel.times import UNDATED
 from bookwheel_trainer.accuracy import ndcg
 from bookwheel_trainer.dataset import Dataset, newest_loans
 
+FOLDS = 3
+
 _MIN_PATRONS, _MAX_PATRONS = 20, 3_000
 _MAX_LOANS = 3_000_000
 """A larger library chooses its settings on a sample of its patrons."""
+
+
+class Scores(NamedTuple):
+    """How well one way of ranking did, for each patron."""
+
+    ndcgs: Array
+    """At 10."""
+    merits: Array
+    """nDCG@10 plus nDCG@50, since the first alone is too noisy to choose by."""
+
+    @property
+    def ndcg(self) -> float:
+        return float(self.ndcgs.mean())
+
+    @property
+    def merit(self) -> float:
+        return float(self.merits.mean())
+
+
+def cross_validated(tried: Sequence[Scores]) -> Scores:
+    """Each fold's scores under what did best for the others: the best of many is partly luck.
+
+    >>> lucky = [Scores(each, each) for each in np.eye(3)]
+    >>> cross_validated(lucky).ndcg
+    0.0
+    """
+    ndcgs, merits = np.array(tried).transpose(1, 0, 2)
+    patrons = np.arange(merits.shape[1])
+    best = [merits[:, patrons % FOLDS != fold].sum(axis=1).argmax() for fold in range(FOLDS)]
+    chosen = np.take(best, patrons % FOLDS)
+    return Scores(ndcgs[chosen, patrons], merits[chosen, patrons])
 
 
 @dataclass(frozen=True)
@@ -40,13 +74,10 @@ class Validation:
             data.without(newest | ~sampled[loans.patron]), patrons, [held_out[p] for p in patrons]
         )
 
-    def ndcg(self, ranked: Array) -> float:
-        """Mean nDCG@10 of a row of works for each of `patrons`, padded with 0."""
-        return float(self._ndcgs(ranked, 10).mean())
-
-    def merits(self, ranked: Array) -> Array:
-        """Each patron's nDCG@10 plus nDCG@50, since the first alone is too noisy to choose by."""
-        return np.add(self._ndcgs(ranked, 10), self._ndcgs(ranked, 50))
+    def scores(self, ranked: Array) -> Scores:
+        """Those of a row of works for each of `patrons`, padded with 0."""
+        ndcgs = self._ndcgs(ranked, 10)
+        return Scores(ndcgs, ndcgs + self._ndcgs(ranked, 50))
 
     def _ndcgs(self, ranked: Array, depth: int) -> Array:
         rows = np.arange(len(self.patrons), dtype=np.int64) << 32

@@ -12,7 +12,7 @@ from bookwheel_trainer.models.graph.vectors import Vectors
 from bookwheel_trainer.models.ranker.choosing import choose_scorer
 from bookwheel_trainer.models.ranker.examples import Example, examples_of
 from bookwheel_trainer.models.spaces.sequence import sequence_space
-from bookwheel_trainer.validation import Validation
+from bookwheel_trainer.validation import Validation, cross_validated
 
 _UNVALIDATED = Model().weights | {"graph": 2.0, "together": 2.0, "sequence_recent": 1.0}
 """For a library with too few loans to fit weights on."""
@@ -39,18 +39,19 @@ class Blend:
         choice, model = graph.choice, with_signals(graph.vectors, progress)
         examples = gather_examples(validation, model, choice, progress)
         progress("Fitting the ranker", 0, 0)
-        scorer, ndcg, merit = choose_scorer(validation, examples, model)
-        if graph.merit > _WORTH_A_SEARCH * merit:
+        scorer, scores = choose_scorer(validation, examples, model)
+        if graph.merit > _WORTH_A_SEARCH * scores.merit:
             graph = search(validation, progress)
         # Where LightGCN alone does better, the blend only ranks for those who borrow meanwhile.
-        alone, graph_ndcg = graph.choice if graph.merit > merit else None, graph.ndcg
+        of_graph = cross_validated(graph.tried)
+        alone = graph.choice if of_graph.merit > scores.merit else None
         del validation, graph, examples, model  # frees a large library's memory for the refit
 
         model = with_signals(refit(data, choice, progress), progress)
         model = replace(model, weights=scorer.weights, network=scorer.network)
         report = (alone or choice)._asdict() | {
-            "validation_ndcg": graph_ndcg if alone else ndcg,
-            "validation_ndcg_of_lightgcn": graph_ndcg,
+            "validation_ndcg": (of_graph if alone else scores).ndcg,
+            "validation_ndcg_of_lightgcn": of_graph.ndcg,
             "weights": {name: round(weight, 3) for name, weight in model.weights.items() if weight},
             "network": bool(model.network.signals),
         }

@@ -14,7 +14,7 @@ from bookwheel_trainer.dataset import Dataset
 from bookwheel_trainer.models.base import Fitted
 from bookwheel_trainer.models.graph.softmax import descend
 from bookwheel_trainer.models.graph.vectors import Vectors
-from bookwheel_trainer.validation import Validation
+from bookwheel_trainer.validation import Scores, Validation, cross_validated
 
 _TEMPERATURES = (0.2, 0.1, 0.3)
 _CHECKPOINTS = (35, 70, 110, 160)
@@ -37,12 +37,16 @@ class Choice(NamedTuple):
 
 
 class Trial(NamedTuple):
-    """One choice, and how it did on the validation loans."""
+    """The best choice so far, and how each that was tried did on the validation loans."""
 
     choice: Choice
     vectors: Vectors
-    ndcg: float
-    merit: float
+    tried: list[Scores]
+
+    @property
+    def merit(self) -> float:
+        """That of the choice."""
+        return max(each.merit for each in self.tried)
 
 
 @dataclass(frozen=True)
@@ -56,7 +60,8 @@ class LightGcn:
         """Choose the settings, unless they are given, and train on all loans."""
         choice, report = self.choice or Choice(), {}
         if not self.choice and (validation := Validation.of(data)):
-            choice, _, report["validation_ndcg"], _ = search(validation, progress)
+            choice, _, tried = search(validation, progress)
+            report["validation_ndcg"] = cross_validated(tried).ndcg
         vectors = refit(data, choice, progress)
         return Fitted(data, vectors.model(), vectors.rank_rows, choice._asdict() | report)
 
@@ -79,21 +84,25 @@ def quick_trial(validation: Validation) -> Trial:
 def search(validation: Validation, progress: Progress) -> Trial:
     """Race the temperatures to the first checkpoint; go on with the winner while it improves."""
     step, total = "Choosing LightGCN's settings", len(_TEMPERATURES) + len(_CHECKPOINTS) - 1
+    tried: list[Scores] = []
 
     def heats() -> Iterator[tuple[Trial, Iterator[Trial]]]:
         for done, temperature in enumerate(_TEMPERATURES):
             progress(step, done, total)
             run = _trials(validation, temperature)
-            yield next(run), run
+            trial = next(run)
+            tried.extend(trial.tried)
+            yield trial, run
 
     best, run = max(heats(), key=lambda heat: heat[0].merit)
-    for done, analysis in enumerate(run, len(_TEMPERATURES) + 1):
+    for done, trial in enumerate(run, len(_TEMPERATURES) + 1):
         progress(step, done, total)
-        gain = analysis.merit / (best.merit or 1) - 1
-        best = analysis if gain > 0 else best
+        tried.extend(trial.tried)
+        gain = trial.merit / (best.merit or 1) - 1
+        best = trial if gain > 0 else best
         if gain < _WORTHWHILE:
             break
-    return best
+    return best._replace(tried=tried)
 
 
 def _trials(validation: Validation, temperature: float) -> Iterator[Trial]:
@@ -117,9 +126,9 @@ def _best_score(validation: Validation, patrons: Tensor, works: Tensor, start: C
         order = (cosines * lengths**length + popularity * fame).argsort(dim=1, descending=True)
         ranked = graph.works[columns.gather(1, order[:, :50]).cpu().numpy()]
         choice = start._replace(length=length, popularity=popularity)
-        figures[choice] = validation.ndcg(ranked), float(validation.merits(ranked).mean())
-    choice = max(figures, key=lambda choice: figures[choice][1])
-    return Trial(choice, scored(data, patrons, works, choice), *figures[choice])
+        figures[choice] = validation.scores(ranked)
+    choice = max(figures, key=lambda choice: figures[choice].merit)
+    return Trial(choice, scored(data, patrons, works, choice), [*figures.values()])
 
 
 def scored(data: Dataset, patrons: Tensor, works: Tensor, choice: Choice) -> Vectors:

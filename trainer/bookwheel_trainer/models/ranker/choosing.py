@@ -12,9 +12,8 @@ from bookwheel.engine.ranking.scorers import feature_scorer, weight_vector
 from bookwheel_trainer.models.ranker.examples import Example
 from bookwheel_trainer.models.ranker.network import fit_network, mean_of
 from bookwheel_trainer.models.ranker.weights import fit_weights
-from bookwheel_trainer.validation import Validation
+from bookwheel_trainer.validation import FOLDS, Scores, Validation
 
-_FOLDS = 3
 _ROUGH_EXAMPLES, _LINEAR_EXAMPLES = 500, 2_000
 _CONTENDERS = 100
 _FEWEST_FOR_A_NETWORK = 200
@@ -30,8 +29,7 @@ class Chosen(NamedTuple):
     """A model with nothing but a scorer, and how it did on patrons that it was not fitted on."""
 
     scorer: Model
-    ndcg: float
-    merit: float
+    scores: Scores
 
 
 def choose_scorer(
@@ -43,30 +41,29 @@ def choose_scorer(
     """
     used = np.array([name.split("_")[0] not in without for name in SIGNALS])
     alone, patrons = weight_vector(graph.weights) * used, validation.patrons.tolist()
-    fold_of = {patron: place % _FOLDS for place, patron in enumerate(patrons)}
+    fold_of = {patron: place % FOLDS for place, patron in enumerate(patrons)}
     useful = [each for each in examples if each.borrowed.any()]
     # Only the top of a ranking is seen, so fit on the titles that compete for it.
     rough = fit_weights(useful[:_ROUGH_EXAMPLES], used)
     tops = [each.top(rough, _CONTENDERS) for each in useful]
     fits = [
         _fit([e for e in tops if fold_of.get(e.patron) != fold], used, fold)
-        for fold in range(_FOLDS)
+        for fold in range(FOLDS)
     ]
     kinds = [[(mix * w + (1 - mix) * alone, Network()) for w, _ in fits] for mix in (1, *_MIXES)]
     kinds += [fits] * all(network.signals for _, network in fits)
 
     def ranked(kind: list[_Fit]) -> Array:
         scorers = [feature_scorer(_model(*fit)) for fit in kind]
-        return rank_examples(examples[: len(patrons)], lambda place: scorers[place % _FOLDS])
+        return rank_examples(examples[: len(patrons)], lambda place: scorers[place % FOLDS])
 
-    rankings = [*map(ranked, kinds)]
-    merits = np.array([*map(validation.merits, rankings)])
-    gains = merits - merits[0]
+    tried = [validation.scores(ranked(kind)) for kind in kinds]
+    gains = np.array([each.merits - tried[0].merits for each in tried])
     errors = gains.std(axis=1) / np.sqrt(len(patrons))
     chosen = int(np.argmax(gains.mean(axis=1) - _CLEARLY * errors))
     weights, networks = zip(*kinds[chosen], strict=True)
     scorer = _model(np.mean(weights, axis=0), mean_of(networks))
-    return Chosen(scorer, validation.ndcg(rankings[chosen]), float(merits[chosen].mean()))
+    return Chosen(scorer, tried[chosen])
 
 
 def rank_examples(
