@@ -93,3 +93,20 @@ def test_a_genre_that_is_rare_beside_the_favorite_gives_no_pick():
     assert {each["genres"][0] for each in suited if each["author"] not in authors} == {
         "Science fiction"
     }
+
+
+def test_a_reader_of_novels_gets_facts_as_picks_only_on_a_favorite_theme():
+    def book(name, subjects, fiction):
+        return Title(
+            name,
+            name,
+            genres=("Adventure",) * fiction or ("Travel",),
+            subjects=subjects,
+            fiction=fiction,
+        )
+
+    read = [book(f"r{n}", ("Space", "Survival")[: 1 + (n < 4)], True) for n in range(10)]
+    others = [book("cosmos", ("Space",), False), book("alaska", ("Survival",), False)]
+    visit = visit_of(read + others, [title.id for title in read])
+    profile = Profile(visit.context.index, Model(), visit.request.patron.loans)
+    assert suits(profile, visit.catalog.numbers(["cosmos", "alaska"])).tolist() == [True, False]

@@ -20,6 +20,7 @@ _UNPREDICTED = 0.5
 _TELLING_LOANS = 6
 _USUAL_SHARE, _OF_THE_FAVORITE = 0.15, 0.35
 """A usual heading has this share of a history, and this much of the favorite heading's share."""
+_NEARLY_FAVORITE = 0.6
 
 
 def appeal_of(titles: Array, predicted: int, inputs: RowInputs) -> Array:
@@ -59,6 +60,7 @@ def weekly_luck(titles: Array, inputs: RowInputs) -> Array:
 def suits(profile: Profile, titles: Array) -> Array:
     """Which titles have an author whom the reader has borrowed, or one of their usual headings.
 
+    Facts for a reader of novels, or novels for a reader of facts, need a favorite heading.
     Without genres on both sides there is no telling, and all do.
     """
     catalog, (terms, shares) = profile.catalog, profile.terms
@@ -67,8 +69,13 @@ def suits(profile: Profile, titles: Array) -> Array:
         return np.ones(len(titles), bool)
     share = shares[:, 0] * (kinds < Kind.AUTHOR)
     liked = (kinds == Kind.AUTHOR) | (share >= max(_USUAL_SHARE, _OF_THE_FAVORITE * share.max()))
-    usual = SparseSums(terms, liked[:, None]).over(catalog.terms, titles)
-    suited: Array = (usual[:, 0] > 0) | (catalog.genres.sizes(titles) == 0)
+    loved = (kinds == Kind.AUTHOR) | (share >= _NEARLY_FAVORITE * share.max())
+    usual, favorite = (
+        SparseSums(terms, np.column_stack((liked, loved))).over(catalog.terms, titles).T
+    )
+    read = np.bincount(catalog.fiction[profile.works], minlength=3)
+    is_habit = np.append(True, read[1:] >= _USUAL_SHARE * read[1:].sum())[catalog.fiction[titles]]
+    suited: Array = (np.where(is_habit, usual, favorite) > 0) | (catalog.genres.sizes(titles) == 0)
     return suited
 
 
