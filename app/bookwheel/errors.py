@@ -9,6 +9,12 @@ from typing import Any
 
 _UNION_MEMBER = re.compile(r"function-\w+\[|constrained-")
 """How Pydantic names the choice of a union within a field's place."""
+_PLAINER = {
+    "extra_forbidden": "this name is unknown; check its spelling",
+    "too_long": "there is room for {max_length} at most",
+    "string_too_long": "use {max_length} characters at most",
+    "string_pattern_mismatch": "this has a character or a form that cannot be used here",
+}
 
 
 class BookwheelError(Exception):
@@ -86,7 +92,6 @@ def first_complaint(errors: Sequence[Mapping[str, Any]]) -> str:
     """Pydantic's first error, without the input, which may be a secret or a patron's id."""
     parts = (str(part) for part in errors[0]["loc"])
     place = ".".join(part[:40] for part in parts if not _UNION_MEMBER.match(part))
-    message = errors[0]["msg"].removeprefix("Value error, ")
-    if errors[0].get("type") == "extra_forbidden":
-        message = "this name is unknown; check its spelling"
+    plainer = _PLAINER.get(errors[0].get("type", ""), "").format_map(errors[0].get("ctx", {}))
+    message = plainer or errors[0]["msg"].removeprefix("Value error, ")
     return f"{place}: {message}".removeprefix(": ").encode(errors="replace").decode()

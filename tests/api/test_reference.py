@@ -3,6 +3,8 @@
 import re
 from urllib.parse import quote
 
+from playwright.sync_api import expect
+
 from bookwheel.api.app import create_app
 from bookwheel.api.examples import PATRON
 from tests.support.demo import running_demo
@@ -34,8 +36,15 @@ def test_every_parameter_is_described(sqlite_settings):
     ]
 
 
-def test_every_example_works_on_the_demo(tmp_path_factory):
+def test_every_example_works_on_the_demo(tmp_path_factory, browser):
     with running_demo(tmp_path_factory) as demo:
+        with browser.new_page() as page:
+            page.goto(f"{demo.url}/docs")
+            page.locator('[data-path="/titles/{title_id}/similar"]').click()
+            page.get_by_role("button", name="Try it out").click()
+            page.get_by_role("button", name="Execute").click()
+            expect(page.locator(".live-responses-table td").nth(2)).to_have_text("200")
+
         keys = {"catalog": r"Bearer (\S+)'", "staff": r"with the key (\S+)"}
         keys = {role: re.search(pattern, demo.said)[1] for role, pattern in keys.items()}
         document = demo.http.get("/openapi.json").json()
@@ -56,9 +65,9 @@ def test_every_example_works_on_the_demo(tmp_path_factory):
         for method, path, operation in sorted(operations(document), key=erases):
             role = next(iter(operation.get("security", [{}])[0]), None)
             stated = {
-                each["name"]: each["schema"]["examples"][0]
+                each["name"]: each["example"]
                 for each in operation.get("parameters", ())
-                if "examples" in each["schema"]
+                if "example" in each
             }
             address = re.sub(r"{(\w+)}", lambda m, s=stated: quote(s.pop(m[1], m[0])), path)
             listing, is_one, _ = address.partition("/%7Bcarousel%7D")

@@ -163,7 +163,8 @@ def test_crowded_out_and_empty_rows_say_so(console, town):
     console.press("New event")
     console.fill({"Heading": "Zoo day", "Subjects": "Zebras"})
     console.press("Save")
-    console.says("It will never show: it matches 0 titles")
+    console.says("It will never show among the carousels: it matches 0 titles")
+    console.says("No record has the subject “Zebras”.")
 
 
 def test_a_block_shows_what_it_covers_and_a_double_click_lifts_one(console, town):
@@ -208,3 +209,23 @@ def test_read_alikes_and_headings_are_corrected(console, town):
     console.press("Hide")
     console.says("heads no row")
     assert read_curation(town).hidden == ("Writer1, Space",)
+
+
+def test_saving_takes_in_what_was_pasted_and_a_clash_shows_notes(console, town):
+    stock(town, [Title("nile", "Death on the Nile", isbn="9780062073556")])
+    ours = {"heading": "Ours", "titles": ["space-1"]}
+    edit_curation(town, Edit(add={"lists": [ours]}))
+    page = console.open("Lists")
+    console.press("Edit Ours")
+    page.get_by_text("Paste ISBNs").click()
+    console.fill({"Heading": "Renamed", "ISBNs or ids": "978 0 06 207355 6 space-2 space-2 x"})
+    console.press("Save")
+    expect(page.locator(".field + .complaint")).to_contain_text("not in the catalog")
+    console.fill({"ISBNs or ids": "space-3"})
+    theirs = ours | {"notes": {"space-1": "Lovely"}}
+    edit_curation(town, Edit(remove={"lists": [ours]}, add={"lists": [theirs]}))
+    console.press("Save")
+    console.complains("It now has: Tale 1 of space (“Lovely”).")
+    console.press("Save")
+    console.says("A page that embeds “Ours” needs the new snippet.")
+    assert read_curation(town).lists[0].titles == ("space-1", "nile", "space-2", "space-3")

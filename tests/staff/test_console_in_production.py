@@ -73,4 +73,4 @@ def test_edits_at_once_an_experiment_and_the_report(colleagues, town):
     with second.page.expect_download() as download:
         second.press("Download as CSV")
     total = next(csv.DictReader(download.value.path().read_text().splitlines()))
-    assert (total["type"], total["patrons"]) == ("all", "600")
+    assert (total["Type of row"], total["Patrons reached"]) == ("all", "600")

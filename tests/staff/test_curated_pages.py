@@ -6,6 +6,7 @@ from bookwheel.records import Title
 from tests.staff.test_staff_routes import FAN, edit, rows
 from tests.support.library import NOW, stock
 from tests.support.pages import page
+from tests.support.servers import wait_until
 
 ALL_YEAR = {"start": "01-01", "end": "12-31"}
 
@@ -125,3 +126,30 @@ def test_a_complaint_names_its_field_plainly(staff):
     event = {"heading": "Leap", "start": "02-30", "end": "03-01", "subjects": ["Mars"]}
     detail = edit(staff, 422, add={"events": [event]}).json()["detail"]
     assert detail == "body.add.events.0.start: that month has no such day"
+
+
+def test_a_heading_is_taken_in_any_letter_case(staff):
+    edit(staff, add={"lists": [{"heading": "Ours", "titles": ["space-1"]}]})
+    edit(staff, 409, add={"lists": [{"heading": "OURS", "titles": ["space-2"]}]})
+
+
+def test_a_pin_by_the_same_author_stands_among_the_read_alikes_on_a_record_page(api, staff):
+    edit(staff, add={"alikes": [{"title": "kids-3", "other": "kids-9", "pinned": True}]})
+    by_type = {
+        row["type"]: ids(row)
+        for row in api.get("/titles/kids-3/carousels?fill=3").json()["carousels"]
+    }
+    assert (by_type["like"][0], "kids-9" in by_type["author"]) == ("kids-9", False)
+
+
+def test_an_event_counts_only_the_audiences_that_get_a_row(town, staff):
+    audiences = ["adult"] * 5 + ["teen"] * 2
+    stock(
+        town,
+        [
+            Title(f"z{n}", f"Zoo {n}", subjects=("Zoos",), audience=each)
+            for n, each in enumerate(audiences)
+        ],
+    )
+    edit(staff, add={"events": [ALL_YEAR | {"heading": "Zoo", "subjects": ["Zoos"]}]})
+    wait_until(lambda: staff.get("/staff/outlook").json()["events"]["Zoo"]["titles"] == 5)

@@ -7,7 +7,7 @@ import pytest
 from bookwheel.errors import InvalidInputError
 from bookwheel.ingest.load import import_files
 from bookwheel.ingest.options import ImportOptions
-from bookwheel.store.runs import LoggedRun, log_run, read_runs
+from bookwheel.store.runs import LoggedRun, last_success, log_run, logged, read_runs
 from bookwheel.store.verdict import judge
 from bookwheel.times import DAY, now
 from tests.staff.activity import publish_untrained
@@ -85,3 +85,24 @@ def test_what_has_stopped_running_is_noticed(job, error, days, model_days, kinds
     runs = [LoggedRun(job=job, at=then, error=error)]
     found = judge(runs, has_titles=True, changed_at=then, trained_at=trained)
     assert [each.kind for each in found] == kinds
+
+
+def test_a_run_that_never_ends_is_a_failure_until_one_does(database):
+    def kinds():
+        found = judge(runs_of(database), has_titles=True, changed_at=now(), trained_at=now())
+        return [each.kind for each in found]
+
+    with logged(database, "train"):
+        assert ([run.ended for run in runs_of(database)], kinds()) == ([False], [])
+    for days in (1, 0):  # killed last night, and tonight's is under way
+        log_run(database, LoggedRun(job="sync", at=now() - days * DAY, ended=False))
+    assert kinds() == ["failed"]
+    log_run(database, LoggedRun(job="sync", at=now()))
+    assert ([run.ended for run in runs_of(database)], kinds()) == ([True, True], [])
+
+
+@on_sqlite
+def test_the_last_success_outlasts_any_number_of_failures(database):
+    for at in range(30):
+        log_run(database, LoggedRun(job="sync", at=at, error=f"Error {at}." if at else None))
+    assert last_success(runs_of(database), "sync").at == 0

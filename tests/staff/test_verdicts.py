@@ -118,12 +118,13 @@ def test_the_interval_follows_the_formula():
 
 
 def test_no_figure_rests_on_fewer_than_five_patrons():
-    tallies = {"A": steady(300, 5, 4), "B": steady(300, 50, 50), "C": steady(4, 4)}
-    results = analyze(experiment("ABC"), tallies)
-    control, challenger, tiny = results.arms
+    tallies = {"A": steady(300, 5, 4), "B": steady(300, 50, 50)}
+    control, challenger = analyze(experiment(), tallies).arms
     assert (control.clicks.count, control.loans) == (5, None)
     assert challenger.clicks.difference.value == pytest.approx(0.015)
-    assert challenger.loans.difference is None
+    assert challenger.loans is None  # taken from the report's total, it would give the control's
+    results = analyze(experiment("ABC"), tallies | {"C": steady(4, 4)})
+    tiny = results.arms[2]
     assert tiny.patrons is tiny.impressions is tiny.clicks is None
     assert results.balance is None  # beside the other sizes, it would give away the third
 

@@ -32,6 +32,7 @@ def test_records_that_are_new_changed_suppressed_or_deleted(system):
     assert system.ours.title(21).title == "Brontë & <co>"
     assert system.ours.title(9).audience == "child"
     assert system.ours.loans(701) == [1, 2]
+    assert [*system.ours.status()["runs"][0]["rejected"].values()] == [1]
 
 
 def test_a_checkout_moves_the_shelves_and_retires_no_page(system):

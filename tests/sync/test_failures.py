@@ -78,7 +78,7 @@ def test_a_failure_shows_in_the_status_and_the_metrics(koha):
     settings, source = koha.ours.database.settings, {"source": "koha", "source_url": koha.url}
     koha.ours.sync()
     with serving(create_app(settings)) as url, client(url) as api:
-        assert "bookwheel_sync_failed 0.0" in api.get("/metrics").text
+        assert 'bookwheel_problem{kind="failed"} 0.0' in api.get("/metrics").text
         koha.site.fault = lambda _: "error"
         failed = bookwheel(settings, "sync", check=False, **source)
         assert (failed.returncode, failed.stderr.count("\n")) == (1, 1)
@@ -86,7 +86,7 @@ def test_a_failure_shows_in_the_status_and_the_metrics(koha):
             "The last `bookwheel sync` failed. Koha answered about with error 500"
             in bookwheel(settings, "status").stdout
         )
-        wait_until(lambda: "bookwheel_sync_failed 1.0" in api.get("/metrics").text)
+        wait_until(lambda: 'bookwheel_problem{kind="failed"} 1.0' in api.get("/metrics").text)
         assert "bookwheel_sync_age_seconds NaN" not in api.get("/metrics").text
 
 

@@ -65,6 +65,10 @@ class _Api(FastAPI):
         }
         for name, body in examples.BODIES.items():
             document["components"]["schemas"][name]["examples"] = [body]
+        operations = (each for path in document["paths"].values() for each in path.values())
+        for parameter in (one for each in operations for one in each.get("parameters", ())):
+            if "examples" in parameter["schema"]:  # from where Swagger UI does not prefill it
+                parameter["example"] = parameter["schema"]["examples"][0]
         return document
 
 

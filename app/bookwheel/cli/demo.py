@@ -12,7 +12,7 @@ import typer
 
 from bookwheel.cli.serving import Host, Port, address, check_address
 from bookwheel.cli.terminal import progress_bars, say
-from bookwheel.cli.training import require_torch
+from bookwheel.cli.training import logged_training, require_torch
 
 _WELCOME = """
 The sample catalog:  {address}/
@@ -42,7 +42,6 @@ def demo(host: Host = "127.0.0.1", port: Port = 8000) -> None:
     from bookwheel.sample.shelves import write_shelves
     from bookwheel.store.db.connect import open_database
     from bookwheel.store.keys import add_key
-    from bookwheel_trainer.training import train_and_publish
 
     with TemporaryDirectory(prefix="bookwheel-demo-") as folder:
         settings = demo_settings(Path(folder))
@@ -51,7 +50,7 @@ def demo(host: Host = "127.0.0.1", port: Port = 8000) -> None:
             for kind in ("titles", "loans"):
                 file = Path(folder, f"{kind}.csv")
                 import_files(database, kind, [file], ImportOptions(), progress)
-            train_and_publish(database, None, progress)
+            logged_training(database, progress)
             write_shelves(Path(folder))
             for kind, name in (("titles", "details"), ("copies", "copies")):
                 import_files(database, kind, [Path(folder, f"{name}.csv")])

@@ -39,7 +39,9 @@ def status(as_json: Annotated[bool, typer.Option("--json", help="For scripts.")]
 def _show_run(run: dict[str, Any]) -> None:
     done = ", ".join(f"{count:,} {what}" for what, count in run["counts"].items() if count)
     outcome = "FAILED" if run["error"] else done or "nothing new"
-    typer.echo(f"last     {run['job']}, {_ago(run['at'])}: {outcome}")
+    typer.echo(
+        f"last     {run['job']}, {_ago(run['at'])}: {outcome if run['ended'] else 'not ended'}"
+    )
     for reason, count in run["rejected"].items():
         typer.echo(printable(f"         {count:,} rejected: {reason}"))
 

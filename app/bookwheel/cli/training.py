@@ -3,13 +3,18 @@
 import os
 from contextlib import nullcontext
 from importlib.util import find_spec
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from bookwheel.cli.terminal import database, is_first_process, keep_policy, progress_bars, say
 from bookwheel.errors import SettingsError
+from bookwheel.progress import Progress
 from bookwheel.times import to_datetime
+
+if TYPE_CHECKING:
+    from bookwheel.store.artifacts.registry import Published
+    from bookwheel.store.db.database import Database
 
 MODELS = "blend, lightgcn, lightgcn-bpr, ubcf[:k], ibcf[:k], popular or random"
 
@@ -37,18 +42,10 @@ def train(
     """Fit a model, check it and publish it. Running servers pick it up by themselves."""
     require_torch()
     from bookwheel.store.artifacts.registry import LIVE, read_registry
-    from bookwheel.store.runs import Outcome, logged
-    from bookwheel_trainer.training import train_and_publish
 
     with database() as opened, progress_bars() as progress:
         keep_policy(opened)
-        job = "train --standby" if standby else "train"
-        with (
-            logged(opened, job) if is_first_process() else nullcontext(Outcome(job=job)) as outcome
-        ):
-            published = train_and_publish(opened, model, progress, standby=standby)
-            for entry in published[:1]:
-                outcome.counts = {f"{each} used": entry.report[each] for each in ("works", "loans")}
+        published = logged_training(opened, progress, model, standby=standby)
         with opened.read() as connection:
             live = read_registry(connection).get(LIVE)
     for entry in published:
@@ -70,14 +67,29 @@ def train(
         say(f"{live.name} was chosen during this run, and stays live.")
 
 
+def logged_training(
+    opened: "Database", progress: Progress, model: str | None = None, *, standby: bool = False
+) -> "list[Published]":
+    """Train and publish. Under torchrun, the first process keeps the log."""
+    from bookwheel.store.runs import Outcome, logged
+    from bookwheel_trainer.training import train_and_publish
+
+    job = "train --standby" if standby else "train"
+    with logged(opened, job) if is_first_process() else nullcontext(Outcome(job=job)) as outcome:
+        published = train_and_publish(opened, model, progress, standby=standby)
+        for entry in published[:1]:
+            outcome.counts = {f"{each} used": entry.report[each] for each in ("works", "loans")}
+    return published
+
+
 def rollback() -> None:
     """Go back to the previous model. Run it again to undo that."""
-    from bookwheel.store.artifacts.registry import Published, roll_back
+    from bookwheel.store.artifacts.registry import roll_back
 
     with database() as opened:
         live, in_arms = roll_back(opened)
 
-    def named(model: Published) -> str:
+    def named(model: "Published") -> str:
         trained = to_datetime(model.trained_at, opened.policy.zone)
         return f"{model.name}, trained {trained:%Y-%m-%d %H:%M %Z}"
 

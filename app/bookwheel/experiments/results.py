@@ -53,7 +53,7 @@ class Figures(BaseModel):
 
 
 class ArmResults(Arm):
-    """A figure is null when fewer than five patrons stand behind it."""
+    """A figure is null when fewer than five patrons stand behind it, in any arm."""
 
     patrons: int | None
     impressions: int | None
@@ -164,11 +164,12 @@ class _Analysis:
         hits, control = (getattr(self._tallies[index], metric) for index in (arm, 0))
         if not hits.any() and len(hits) >= MIN_PATRONS:  # none at all gives no patron away
             return Figures(count=0, rate=Interval(value=0, low=None, high=None), difference=None)
-        if np.count_nonzero(hits) < MIN_PATRONS:
+        # The other arms' figures, taken from the report's total, would give a hidden one away.
+        behind = [np.count_nonzero(getattr(tally, metric)) for tally in self._tallies]
+        if behind[arm] < MIN_PATRONS or any(0 < count < MIN_PATRONS for count in behind):
             return None
         rate = self._interval(*self._rates[metric][arm], arm)
         rate.low, rate.high = rate.low and max(rate.low, 0), rate.high and min(rate.high, 1)
-        # A difference would give away the control's hidden rate.
         compared = arm > 0 and np.count_nonzero(control) >= MIN_PATRONS
         difference = self._difference(arm, metric) if compared else None
         return Figures(count=int(hits.sum()), rate=rate, difference=difference)

@@ -7,6 +7,7 @@ from prometheus_client.multiprocess import MultiProcessCollector
 
 from bookwheel.service.worker.news import News
 from bookwheel.service.worker.snapshot import Snapshot
+from bookwheel.store.runs import last_success
 from bookwheel.store.verdict import KINDS, judge
 from bookwheel.times import now
 
@@ -28,9 +29,6 @@ _AGES = {
         "shelves": "Time since the copies' statuses were last current; NaN if never",
     }.items()
 }
-_SYNC_FAILED = Gauge(
-    "bookwheel_sync_failed", "1 if the last sync failed", multiprocess_mode="mostrecent"
-)
 _PROBLEMS = Gauge(
     "bookwheel_problem",
     "1 for each kind of problem that `bookwheel status` reports",
@@ -40,16 +38,15 @@ _PROBLEMS = Gauge(
 
 
 def render_metrics(snapshot: Snapshot, news: News) -> bytes:
-    model = snapshot.usual.model
+    model, synced = snapshot.usual.model, last_success(news.runs, "sync")
     times = {
         "model": model.trained_at if model else None,
         "catalog": snapshot.state.imported_at,
-        "sync": news.sync.succeeded_at,
+        "sync": synced.at if synced else None,
         "shelves": news.shelves_at,
     }
     for name, time in times.items():
         _AGES[name].set((now() - time) / 1e6 if time else float("nan"))
-    _SYNC_FAILED.set(bool(news.sync.error))
     problems = judge(
         news.runs,
         has_titles=len(snapshot.usual.context.index.catalog) > 1,  # number 0 stands for none

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from bookwheel.engine.carousels.chosen import Chosen
-from bookwheel.engine.index.columns import ADULT, UNKNOWN
+from bookwheel.engine.index.columns import ADULT, UNKNOWN, Kind
 from bookwheel.engine.pipeline import PageRequest, chosen_titles, plan_page
 from bookwheel.engine.rules.curation import SeasonalRow, StaffList
 from bookwheel.service.worker.snapshot import Recommender
@@ -22,6 +22,7 @@ class Prospect(BaseModel):
 
     state: State
     titles: int = Field(description=f"How many a visitor may be shown, counted up to {_COUNTED}")
+    unknown: list[str] = Field([], description="An event's genres and subjects that no record has")
 
 
 class Outlook(BaseModel):
@@ -45,10 +46,12 @@ def read_outlook(recommender: Recommender, today: date) -> Outlook:
             context, PageRequest(preset, day), Chosen(row_type, heading), _COUNTED
         )[1]
         audience = context.index.catalog.audience[[pick.title for pick in picks]]
-        largest = np.bincount(np.where(audience == UNKNOWN, ADULT, audience)).max(initial=0)
-        state: State = "too_few" if largest < fewest else idle or "crowded_out"
+        counts = np.bincount(np.where(audience == UNKNOWN, ADULT, audience))
+        in_rows = int(counts[counts >= fewest].sum())  # each audience has a row of its own
+        state: State = (idle or "crowded_out") if in_rows else "too_few"
         return Prospect(
-            state="showing" if (row_type, heading) in on_page else state, titles=len(picks)
+            state="showing" if (row_type, heading) in on_page else state,
+            titles=in_rows or len(picks),
         )
 
     def of_list(entry: StaffList) -> Prospect:
@@ -58,7 +61,14 @@ def read_outlook(recommender: Recommender, today: date) -> Outlook:
 
     def of_event(event: SeasonalRow) -> Prospect:
         idle: State | None = None if event.active(today) else "scheduled"
-        return prospect("event", event.heading, today, preset.min_row_length, idle)
+        found = prospect("event", event.heading, today, preset.min_row_length, idle)
+        found.unknown = [
+            f"the {kind.name.lower()} “{name}”"
+            for kind, names in ((Kind.GENRE, event.genres), (Kind.SUBJECT, event.subjects))
+            for name in names
+            if context.index.catalog.term(kind, name) is None
+        ]
+        return found
 
     curation = context.rules.curation
     return Outlook(

@@ -15,12 +15,20 @@ _FIGURES = ("clicks", "loans", "revived")
 class Line(BaseModel):
     """One type of row in one month. A figure is null when fewer than five patrons are behind it."""
 
-    month: str = Field(examples=["2027-03"])
-    type: str = Field(description="Of the row; `other` if it was not named, `all` for the total")
-    patrons: int = Field(description="Who saw such a row")
-    clicks: int | None
-    loans: int | None = Field(description="Within 14 days of a click in this month")
-    revived: int | None = Field(description="Of those, titles that had not gone out for two years")
+    month: str = Field(title="Month", examples=["2027-03"])
+    type: str = Field(
+        title="Type of row",
+        description="Of the row; `other` if it was not named, `all` for the total",
+    )
+    patrons: int = Field(title="Patrons reached", description="Who saw such a row")
+    clicks: int | None = Field(title="Clicks")
+    loans: int | None = Field(
+        title="Loans after a click", description="Within 14 days of a click in this month"
+    )
+    revived: int | None = Field(
+        title="Titles brought back",
+        description="Of those, titles that had not gone out for two years",
+    )
 
 
 def read_report(database: Database) -> list[Line]:

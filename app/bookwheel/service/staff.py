@@ -3,11 +3,11 @@
 from collections.abc import Container, Iterable
 from typing import Any
 
-from bookwheel.engine.index.catalog import Catalog
 from bookwheel.engine.index.columns import Kind
 from bookwheel.engine.index.figures import MIN_PATRONS
 from bookwheel.engine.rules.curation import Curation
 from bookwheel.engine.rules.editing import Edit, title_ids
+from bookwheel.engine.rules.library import LibraryRules
 from bookwheel.errors import InvalidInputError
 from bookwheel.experiments.results import if_enough_patrons
 from bookwheel.service.search import find_headings
@@ -72,11 +72,12 @@ def edit_curation(database: Database, edit: Edit) -> None:
         change_document(database, connection, "curation", Curation, edit.apply)
 
 
-def refuse_uncataloged(catalog: Catalog, edit: Edit) -> None:
+def refuse_uncataloged(rules: LibraryRules, edit: Edit) -> None:
     """To rename or hide a heading that no record has would do nothing."""
-    kinds = (Kind.GENRE, Kind.SUBJECT, Kind.AUTHOR)
-    for part in ("renamed", "hidden"):
-        for name in getattr(edit.add, part):
+    catalog, kinds = rules.catalog, (Kind.GENRE, Kind.SUBJECT, Kind.AUTHOR)
+    hidden = [name for name in edit.add.hidden if name not in rules.curation.renamed.values()]
+    for part, names in (("renamed", edit.add.renamed), ("hidden", hidden)):
+        for name in names:
             if all(catalog.term(kind, name) is None for kind in kinds):
                 near = " or ".join(f"“{each}”" for each in find_headings(catalog, kinds, name, 3))
                 hint = f"Did you mean {near}?" if near else "Check its spelling."

@@ -7,10 +7,11 @@ from sqlalchemy import Connection, func, select
 from bookwheel.store.artifacts.registry import LIVE, Published, read_registry
 from bookwheel.store.catalog.works import count_works
 from bookwheel.store.db.database import Database
+from bookwheel.store.db.documents import read_document
 from bookwheel.store.db.state import read_state
 from bookwheel.store.db.tables import copies, loans, titles
-from bookwheel.store.runs import read_runs
-from bookwheel.store.sync import read_sync_status
+from bookwheel.store.runs import LoggedRun, last_success, read_runs
+from bookwheel.store.sync import SyncState
 from bookwheel.store.verdict import judge
 from bookwheel.times import UNDATED, now, to_datetime
 
@@ -41,7 +42,7 @@ def read_status(database: Database) -> dict[str, Any]:
             "newest_loan": to_datetime(UNDATED if newest is None else newest),
             "imported_at": to_datetime(state.imported_at or UNDATED),
             "shelves_at": to_datetime(state.shelves_at or UNDATED),
-            "sync": _last_sync(connection),
+            "sync": _last_sync(connection, runs),
             "model": _described(slots[LIVE]) if LIVE in slots else None,
             "models": [_described(model) for slot, model in sorted(slots.items()) if slot != LIVE],
         }
@@ -55,12 +56,16 @@ def newest_loan(connection: Connection, crowd: int) -> int:
     return UNDATED if time is None else time
 
 
-def _last_sync(connection: Connection) -> dict[str, Any] | None:
-    status = read_sync_status(connection)
-    times = {
-        name: to_datetime(getattr(status, name) or UNDATED) for name in ("tried_at", "succeeded_at")
+def _last_sync(connection: Connection, runs: list[LoggedRun]) -> dict[str, Any] | None:
+    last = next((run for run in runs if run.job == "sync" and run.ended), None)
+    if not last:
+        return None
+    success = last_success(runs, "sync")
+    return {
+        "error": last.error,
+        "succeeded_at": success and to_datetime(success.at),
+        "patrons": read_document(connection, "sync", SyncState).patrons,
     }
-    return status.model_dump() | times if status.tried_at else None
 
 
 def _described(model: Published) -> dict[str, Any]:

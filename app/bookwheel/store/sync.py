@@ -1,4 +1,4 @@
-"""How far the sync has come, and how its last run went."""
+"""How far the sync has come."""
 
 from collections.abc import Iterable, Mapping
 
@@ -7,7 +7,6 @@ from sqlalchemy import Connection, delete, select
 
 from bookwheel.store.db.database import Database, batches, rows_among
 from bookwheel.store.db.documents import read_document, write_document
-from bookwheel.store.db.state import beat
 from bookwheel.store.db.tables import harvested
 
 
@@ -44,14 +43,6 @@ class SyncState(BaseModel):
     reconciled: int = 0
     """When the last reconciliation began, by the source's clock."""
     reconciling: bool = False
-
-
-class SyncStatus(BaseModel, frozen=True):
-    """How the last run went."""
-
-    tried_at: int | None = None
-    succeeded_at: int | None = None
-    error: str | None = None
     patrons: dict[str, int] = {}
     """How many patrons' history is used, and how many others' is not, by reason."""
 
@@ -66,19 +57,6 @@ def save_sync_state(database: Database, state: SyncState) -> None:
     """Keep it for the next run, whatever becomes of this one."""
     with database.write() as connection:
         write_document(database, connection, "sync", state)
-
-
-def read_sync_status(connection: Connection) -> SyncStatus:
-    """That of the last run that ended."""
-    return read_document(connection, "sync status", SyncStatus)
-
-
-def save_sync_status(database: Database, **changes: object) -> None:
-    """Change some of its fields, and tell the workers."""
-    with database.write() as connection:
-        status = read_sync_status(connection).model_copy(update=changes)
-        write_document(database, connection, "sync status", status)
-        beat(connection)
 
 
 def note_harvested(

@@ -12,6 +12,7 @@ Kind = Literal["no_titles", "failed", "rejected", "stale_data", "no_model", "sta
 KINDS: tuple[Kind, ...] = get_args(Kind)
 
 _WEEK_AND_A_DAY, _SYNC_DAYS = 8, 2
+_LONGEST_RUN = DAY // 4
 _MANY_ROWS, _LARGE_SHARE = 100, 0.01
 
 
@@ -26,7 +27,8 @@ def judge(
     runs: Sequence[LoggedRun], *, has_titles: bool, changed_at: int | None, trained_at: int | None
 ) -> list[Finding]:
     """All that is wrong. With nothing, all is well."""
-    latest = {run.job: run for run in reversed(runs)}
+    settled = [run for run in runs if run.ended or run.at < now() - _LONGEST_RUN]
+    latest = {run.job: run for run in reversed(settled)}
     found = [each for run in latest.values() for each in _of_run(run)]
     if not has_titles:
         found.append(("no_titles", "There are no titles. Run `bookwheel sync`, or import some."))
@@ -39,7 +41,9 @@ def _of_run(run: LoggedRun) -> Iterator[tuple[Kind, str]]:
     if run.job not in ("sync", "train") and _days_since(run.at) >= _WEEK_AND_A_DAY:
         return  # it was tried once, by hand
     rejected, kept = sum(run.rejected.values()), run.counts.get("rows kept", 0)
-    if run.error:
+    if not run.ended:
+        yield "failed", f"`bookwheel {run.job}` began and never ended. Did it run out of memory?"
+    elif run.error:
         yield "failed", f"The last `bookwheel {run.job}` failed. {run.error}"
     elif rejected >= _MANY_ROWS or (kept and rejected > _LARGE_SHARE * kept):
         reason = max(run.rejected, key=run.rejected.__getitem__)
@@ -51,7 +55,7 @@ def _of_run(run: LoggedRun) -> Iterator[tuple[Kind, str]]:
 
 
 def _of_data(runs: Sequence[LoggedRun], changed_at: int | None) -> Iterator[tuple[Kind, str]]:
-    good = [run for run in runs if not run.error and not run.job.startswith("train")]
+    good = [run for run in runs if run.succeeded and not run.job.startswith("train")]
     fed_at = max([changed_at or 0, *(run.at for run in good)])
     if good and good[0].job == "sync" and (days := _days_since(good[0].at)) >= _SYNC_DAYS:
         yield "stale_data", f"No sync has succeeded for {days} days. Check that it still runs."

@@ -3,17 +3,16 @@
 Most runs find nothing new, so the cleaning of records, which is slow to load, is loaded on demand.
 """
 
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, suppress
 
-from bookwheel.errors import SettingsError, SourceError, UnavailableError
+from bookwheel.errors import SettingsError, SourceError
 from bookwheel.gc_tuning import in_bulk
 from bookwheel.progress import Progress, silent
 from bookwheel.store.db.database import Database
 from bookwheel.store.pairing import read_pairing
 from bookwheel.store.patrons.roster import forget_digests
-from bookwheel.store.runs import logged, safe_cause
-from bookwheel.store.sync import SyncState, read_sync_state, save_sync_status
+from bookwheel.store.runs import logged
+from bookwheel.store.sync import SyncState, read_sync_state
 from bookwheel.sync.catalog import OVERLAP_SECONDS, CatalogSync
 from bookwheel.sync.feeds.base import Feed
 from bookwheel.sync.feeds.evergreen import EvergreenFeed
@@ -22,7 +21,6 @@ from bookwheel.sync.feeds.oai import OaiFeed
 from bookwheel.sync.feeds.queries import QueryFeed
 from bookwheel.sync.patrons import PatronSync
 from bookwheel.sync.run import Run, SyncReport
-from bookwheel.times import now
 
 
 @in_bulk()
@@ -38,7 +36,7 @@ def sync(
     report = SyncReport()
     with (
         database.one_at_a_time("sync"),
-        _recorded(database, report),
+        logged(database, "sync") as outcome,
         closing(_feed(database)) as feed,
     ):
         run = Run(database, feed.about(), _state(database), report, force, progress)
@@ -61,6 +59,7 @@ def sync(
             catalog.remove_absent()
             run.state.reconciling = False
         run.save()
+        outcome.counts, outcome.rejected = dict(+report.changes), report.rejected
     return report
 
 
@@ -98,17 +97,3 @@ def _reconcile_if_due(run: Run, *, full: bool) -> None:
         state.dialect = None if full else state.dialect
         forget_digests(run.database)
         run.save()
-
-
-@contextmanager
-def _recorded(database: Database, report: SyncReport) -> Iterator[None]:
-    started = now()
-    with logged(database, "sync") as outcome:
-        try:
-            yield
-        except Exception as error:
-            with suppress(UnavailableError):
-                save_sync_status(database, tried_at=started, error=safe_cause(error))
-            raise
-        outcome.counts, outcome.rejected = dict(+report.changes), report.rejected
-        save_sync_status(database, tried_at=started, succeeded_at=started, error=None)

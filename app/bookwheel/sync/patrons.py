@@ -10,7 +10,6 @@ from bookwheel.store.db.database import batches
 from bookwheel.store.db.state import announce_loans
 from bookwheel.store.patrons import roster
 from bookwheel.store.patrons.accounts import Patron, is_kept, read_patrons
-from bookwheel.store.sync import save_sync_status
 from bookwheel.sync.feeds.queries import QueryFeed, Reader
 from bookwheel.sync.run import Run
 
@@ -95,6 +94,6 @@ class PatronSync:
             if each.loans is not None
         )
         told = {_USED: counts[_USED]} | (counts + Counter(withheld))
-        save_sync_status(self._database, patrons=told)
+        self._run.state.patrons = told
         if self._run.state.reconciling:
             self._run.report.patrons = told

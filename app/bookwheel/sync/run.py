@@ -20,7 +20,7 @@ class SyncReport:
     examples: dict[str, str] = field(default_factory=dict)
     """For each remark, the id of the first title that it is about."""
     patrons: dict[str, int] = field(default_factory=dict)
-    """As in `SyncStatus`, from a run that reconciles."""
+    """As in `SyncState`, from a run that reconciles."""
 
     @property
     def rejected(self) -> dict[str, int]:

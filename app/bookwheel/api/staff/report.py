@@ -23,7 +23,6 @@ async def report(request: Request) -> list[Line]:
 async def report_as_csv(request: Request) -> Response:
     """The same for a spreadsheet. It holds figures and our own words, so no cell is a formula."""
     text = StringIO()
-    writer = csv.DictWriter(text, Line.model_fields)
-    writer.writeheader()
-    writer.writerows(line.model_dump() for line in await report(request))
+    lines = (line.model_dump().values() for line in await report(request))
+    csv.writer(text).writerows(([field.title for field in Line.model_fields.values()], *lines))
     return Response(text.getvalue(), media_type="text/csv")

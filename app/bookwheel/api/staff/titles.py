@@ -21,7 +21,7 @@ Typed = Annotated[
     str, Query(max_length=500, description="The start of some words", examples=["christie"])
 ]
 
-_FOUND, _EDITIONS = 10, 100
+_FOUND, _ALIKES, _EDITIONS = 10, 30, 100
 _KINDS = {"genre": Kind.GENRE, "subject": Kind.SUBJECT, "author": Kind.AUTHOR}
 
 
@@ -73,7 +73,7 @@ def read_relatives(request: Request, title_id: TitleId) -> Relatives:
     catalog = context.index.catalog
     if not (title := catalog.number(title_id)):
         raise NotFoundError("No title has this id.")
-    picks = similar_titles(context, title, PatronHistory(), Filters(), _FOUND)
+    picks = similar_titles(context, title, PatronHistory(), Filters(), _ALIKES)
     groups = {
         "editions": catalog.editions[int(catalog.work[title])][:_EDITIONS].tolist() or [title],
         "near": find_near(context.index, title, _FOUND),

@@ -141,7 +141,8 @@ export class Row {
     const { words, reporter, select, showDetails } = this.#view;
     /** @type {HTMLElement} */
     const front = face(item, this.#view);
-    const element = make("li", { class: "card" }, front);
+    const note = this.#carousel.type === "list" && item.reason && make("p", { class: "note", dir: "auto" }, item.reason);
+    const element = make("li", { class: "card" }, front, note);
     const subject = { title_id: item.id, carousel: this.#carousel.id };
     const explain = () => showDetails(item, this.#carousel.reason);
     /** @type {(kind: string, name: string, action: () => void) => void} */

@@ -66,7 +66,8 @@ class RecordPage:
         others = self._order.entry_points(theirs[:_MOST_BY_AUTHOR])
         others = self._eligibility.admit(others[others > 0])
         others = self._eligibility.unrepeated(others, np.array([self._title]))
-        others = others[~among(others, np.sort(series))][:longest]
+        is_pinned = np.isin(self._catalog.work[others], self._rules.corrected(self._work, NOTHING))
+        others = others[~among(others, np.sort(series)) & ~is_pinned][:longest]
         alike = self.read_alikes(2 * preset.row_length, np.concatenate((series, others)))
         found = {
             Row("series", values=(record["series"],), name=record["id"]): series,

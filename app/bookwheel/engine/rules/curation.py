@@ -34,6 +34,12 @@ def _real_day(month_day: str) -> str:
     return month_day
 
 
+def _some_titles(titles: tuple[str, ...]) -> tuple[str, ...]:
+    if not titles:
+        raise ValueError("add at least one title")
+    return titles
+
+
 Note = Annotated[Line, Field(max_length=200)]
 MonthDay = Annotated[str, Field(pattern=r"^\d\d-\d\d$"), AfterValidator(_real_day)]
 FeastOffset = Annotated[int, Field(ge=-120, le=120)]
@@ -78,7 +84,7 @@ class StaffList(_Entry):
     """A row of titles that staff chose, between two optional dates."""
 
     heading: Line
-    titles: tuple[Line, ...] = Field(min_length=1, max_length=200)
+    titles: Annotated[tuple[Line, ...], Field(max_length=200), AfterValidator(_some_titles)]
     start: date | None = None
     end: date | None = None
     notes: dict[Line, Note] = Field({}, max_length=200)
@@ -102,6 +108,12 @@ class Alike(_Entry):
     other: Line
     pinned: bool
     """If not, it is removed."""
+
+    @model_validator(mode="after")
+    def _two_titles(self) -> Self:
+        if self.title == self.other:
+            raise ValueError("a title is no read-alike of itself")
+        return self
 
 
 CALENDAR = (

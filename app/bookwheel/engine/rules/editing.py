@@ -79,8 +79,10 @@ def _swap(
                 f"Someone else has changed or removed “{name}” since you opened it, "
                 "so nothing was saved. Look at it again first."
             )
+    # A page asks for a row by its heading, in any letter case.
+    staying = {fold(name): entry for name, entry in stored.items() if name not in removed}
     for name, entry in added.items():
-        if name not in removed and stored.get(name, entry) != entry:
+        if name not in removed and staying.setdefault(fold(name), entry) != entry:
             raise ConflictError(f"“{name}” is there already. Edit it, or choose another heading.")
     # An entry under a new heading takes the place of the old one, since the first lists show first.
     new = (entry for name, entry in added.items() if name not in stored)

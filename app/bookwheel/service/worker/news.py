@@ -8,7 +8,6 @@ from bookwheel.store.catalog.shelves import read_shelves
 from bookwheel.store.db.database import Database
 from bookwheel.store.db.state import read_state
 from bookwheel.store.runs import LoggedRun, read_runs
-from bookwheel.store.sync import SyncStatus, read_sync_status
 from bookwheel.times import MINUTE, now
 
 _UNKNOWN = Shelves()
@@ -20,7 +19,6 @@ class News(NamedTuple):
     pulse: int = 0
     shelves: Shelves = _UNKNOWN
     shelves_at: int | None = None
-    sync: SyncStatus = SyncStatus()
     runs: Sequence[LoggedRun] = ()
 
     def fresh_shelves(self, minutes: float) -> Shelves:
@@ -33,5 +31,4 @@ def read_news(database: Database, before: News) -> News:
     with database.read() as connection:
         state = read_state(connection)
         shelves = read_shelves(connection, before.shelves) if state.shelves_at else _UNKNOWN
-        sync, runs = read_sync_status(connection), read_runs(connection)
-        return News(state.pulse, shelves, state.shelves_at, sync, runs)
+        return News(state.pulse, shelves, state.shelves_at, read_runs(connection))

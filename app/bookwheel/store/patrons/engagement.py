@@ -13,6 +13,7 @@ from bookwheel.store.db.tables import events, loans, titles
 from bookwheel.times import DAY, day_of
 
 CONVERSION_DAYS = 14
+IS_SEEN = events.c.type.in_(("impression", "click"))
 
 
 class RowCounts(NamedTuple):
@@ -40,14 +41,7 @@ class Conversion(NamedTuple):
 
 def count_by_row(connection: Connection, first_day: int) -> list[RowCounts]:
     """The counts for each type of row, from a day on."""
-    return count_by(connection, events.c.row_type, events.c.day >= first_day)
-
-
-def count_by(
-    connection: Connection, label: ColumnElement[str], among: ColumnElement[bool]
-) -> list[RowCounts]:
-    """The counts for each label, of some events."""
-    each = _by_patron(label, among)
+    each = _by_patron(events.c.row_type, events.c.day >= first_day)
     query = select(
         each.c.label,
         func.sum(each.c.impressions),
@@ -73,7 +67,7 @@ def _by_patron(label: ColumnElement[Any], among: ColumnElement[bool]) -> Subquer
     clicked = func.max(case((events.c.type == "click", 1), else_=0))
     seen = (
         select(label.label("label"), events.c.patron, clicked.label("clicked"))
-        .where(among, events.c.type.in_(("impression", "click")))
+        .where(among, IS_SEEN)
         .group_by(events.c.patron, events.c.day, events.c.title, "label")
         .subquery()
     )

@@ -1,17 +1,17 @@
 """What the carousels brought, by month and type of row. The totals outlive the events."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from datetime import date, timedelta, tzinfo
+from functools import cache
 
 from pydantic import BaseModel
-from sqlalchemy import Connection, func, literal, select, true
+from sqlalchemy import Connection, func, select, true
 
 from bookwheel.store.db.database import Database, rows_among
 from bookwheel.store.db.documents import read_document, write_document
 from bookwheel.store.db.tables import events, loans, titles
-from bookwheel.store.patrons.engagement import Conversion, count_by, find_conversions
-from bookwheel.times import DAY, UNDATED, day_number, day_of, midnight
+from bookwheel.store.patrons.engagement import IS_SEEN, Conversion, find_conversions
+from bookwheel.times import DAY, UNDATED, day_number, day_of, midnight, now
 
 ALL_ROWS = "all"
 DISUSE_DAYS = 730
@@ -39,6 +39,8 @@ class Totals(BaseModel):
 
 class _Months(BaseModel):
     months: dict[date, dict[str, Totals]] = {}
+    open_from: date = date.min
+    """Earlier months have their patrons counted, so their impressions need not be read again."""
 
     def of(self, month: date, row_type: str) -> Totals:
         return self.months.setdefault(month, {}).setdefault(row_type, Totals())
@@ -46,29 +48,65 @@ class _Months(BaseModel):
 
 def read_months(connection: Connection, zone: tzinfo) -> dict[date, dict[str, Totals]]:
     """The totals of each month, by its first day, and of each type of row and `ALL_ROWS`."""
-    return _with_events(connection, zone, before=-UNDATED).months
+    totals = read_document(connection, "monthly", _Months)
+    _count_patrons(totals, connection, day_of(now(), zone))
+    _add_clicks(totals, connection, before=-UNDATED)
+    _add_loans(totals, connection, zone, before=-UNDATED)
+    return totals.months
 
 
 def keep_totals(database: Database, connection: Connection, before: int) -> None:
     """Add up the events before a time, which this transaction must then delete."""
     database.lock(connection, "document monthly")
-    if connection.scalar(select(events.c.at).where(events.c.at < before).limit(1)) is not None:
-        totals = _with_events(connection, database.policy.zone, before)
-        write_document(database, connection, "monthly", totals)
+    totals, zone = read_document(connection, "monthly", _Months), database.policy.zone
+    first = connection.scalar(select(func.min(events.c.at)))
+    if first is None:
+        return
+    this_month = day_of(now(), zone).replace(day=1)
+    _count_patrons(totals, connection, max(this_month - timedelta(1), day_of(before, zone)))
+    totals.open_from = this_month
+    if first < before:
+        _add_clicks(totals, connection, before)
+        _add_loans(totals, connection, zone, before)
+    write_document(database, connection, "monthly", totals)
 
 
-def _with_events(connection: Connection, zone: tzinfo, before: int) -> _Months:
-    """The stored totals plus the events before a time. Patrons are counted over all events."""
-    totals = read_document(connection, "monthly", _Months)
-    is_due = (events.c.at < before) & (events.c.type == "click")
-    for month, following in _months(connection, zone, before):
+def _count_patrons(totals: _Months, connection: Connection, until: date) -> None:
+    """Those who were reached in each open month."""
+    month = totals.open_from
+    if month == date.min:
+        first = connection.scalar(select(func.min(events.c.day)))
+        month = date.max if first is None else _month_of(first)
+    while month <= until:
+        following = (month + timedelta(31)).replace(day=1)
         within = events.c.day.between(day_number(month), day_number(following) - 1)
-        for label in (events.c.row_type, literal(ALL_ROWS)):
-            due = {row.type: row.clicks for row in count_by(connection, label, within & is_due)}
-            for row in count_by(connection, label, within):
-                total = totals.of(month, row.type)
-                total.reached = max(total.reached, row.viewers)
-                total.clicks.add(due.get(row.type, 0), row.clickers)
+        seen = select(events.c.patron, events.c.row_type).distinct()
+        patrons = defaultdict(set)
+        for patron, row_type in connection.execute(seen.where(within, IS_SEEN)):
+            patrons[row_type].add(patron)
+            patrons[ALL_ROWS].add(patron)
+        for row_type, reached in patrons.items():
+            total = totals.of(month, row_type)
+            total.reached = max(total.reached, len(reached))
+        month = following
+
+
+def _add_clicks(totals: _Months, connection: Connection, before: int) -> None:
+    """Those before a time. The patrons behind them are counted over all that are stored."""
+    fields = (events.c.patron, events.c.day, events.c.title, events.c.row_type, events.c.at)
+    clicks = connection.execute(select(*fields).where(events.c.type == "click"))
+    due, patrons = defaultdict(set), defaultdict(set)
+    for patron, day, title, row_type, at in clicks:
+        for key in ((_month_of(day), row_type), (_month_of(day), ALL_ROWS)):
+            patrons[key].add(patron)
+            if at < before:
+                due[key].add((patron, day, title))
+    for key, behind in patrons.items():
+        totals.of(*key).clicks.add(len(due[key]), len(behind))
+
+
+def _add_loans(totals: _Months, connection: Connection, zone: tzinfo, before: int) -> None:
+    """Those that followed the clicks before a time."""
     conversions = find_conversions(connection, true(), zone)
     revived, groups = _revived(connection, conversions, zone), defaultdict(list)
     for each in conversions:
@@ -78,20 +116,11 @@ def _with_events(connection: Connection, zone: tzinfo, before: int) -> _Months:
         total, back = totals.of(*key), [each for each in group if each in revived]
         for count, part in ((total.loans, group), (total.revived, back)):
             count.add(sum(e.clicked_at < before for e in part), len({e.patron for e in part}))
-    return totals
 
 
-def _months(connection: Connection, zone: tzinfo, before: int) -> Iterator[tuple[date, date]]:
-    """The first day of each month that may have such events, and that of the next."""
-    span = select(func.min(events.c.at), func.max(events.c.at)).where(events.c.at < before)
-    first, last = connection.execute(span).one()
-    if first is None:
-        return
-    month = day_of(first, zone).replace(day=1)
-    while month <= day_of(last, zone):
-        following = (month + timedelta(31)).replace(day=1)
-        yield month, following
-        month = following
+@cache
+def _month_of(day: int) -> date:
+    return (date(1970, 1, 1) + timedelta(day)).replace(day=1)
 
 
 def _revived(connection: Connection, found: list[Conversion], zone: tzinfo) -> set[Conversion]:

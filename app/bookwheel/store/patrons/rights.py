@@ -154,12 +154,14 @@ def resume(database: Database, key: bytes, *, opt_in: bool) -> None:
 def enforce_retention(database: Database) -> None:
     """Remove what is past its time and, under opt-in, all about patrons who are not listed."""
     policy = database.policy
+    ended = now() - min(policy.event_days, policy.retention_days or policy.event_days) * DAY
+    with database.write() as connection:
+        database.lock(connection, "erasure", shared=True)
+        keep_totals(database, connection, ended)
+        connection.execute(delete(events).where(events.c.at < ended))
     with database.write() as connection:
         if policy.retention_days or policy.opt_in:
             database.lock(connection, "erasure")  # before any row, as an erasure takes it
-        ended = now() - min(policy.event_days, policy.retention_days or policy.event_days) * DAY
-        keep_totals(database, connection, ended)
-        connection.execute(delete(events).where(events.c.at < ended))
         if policy.retention_days:
             oldest = now() - policy.retention_days * DAY
             undated = (loans.c.at == UNDATED) & (loans.c.arrival < oldest * 1_000)

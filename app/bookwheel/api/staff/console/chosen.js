@@ -7,6 +7,8 @@ import { titleLine, titleSearch } from "./pickers.js";
 import { call } from "./server.js";
 import { plural } from "./wording.js";
 
+const SPACED_ISBN = /\b97[89]( ?\d){10}\b/g;
+
 /**
  * A search box and the list. `titles` and `notes` are changed in place.
  * @param {Title[]} titles
@@ -70,10 +72,10 @@ function noteBox({ id, title }, notes) {
  * @param {(title: Title) => void} add
  */
 export function pasteBox(add) {
-  const [box, tally] = [h("textarea", { rows: 3 }), h("p.muted.tally", { role: "status" })];
+  const [box, tally] = [h("textarea", { rows: 3, name: "pasted" }), h("p.muted.tally", { role: "status" })];
   async function lookUp() {
     /** @type {string[]} */
-    const codes = box.value.split(/[\s,;]+/).filter(Boolean);
+    const codes = [...new Set(box.value.replace(SPACED_ISBN, (isbn) => isbn.replaceAll(" ", "")).split(/[\s,;]+/))].filter(Boolean);
     /** @type {(Title | null)[]} */
     const found = await call("lookups", "POST", codes);
     for (const title of found) if (title) add(title);
@@ -82,5 +84,13 @@ export function pasteBox(add) {
     return `Found ${plural(codes.length - missing.length, "title")}.${missing.length ? " Those left in the box are not in the catalog." : ""}`;
   }
   const go = button("Add these", async () => fill(tally, await lookUp().catch((error) => error.message)));
-  return h("details", h("summary", "Paste ISBNs or ids"), h("div.inline", field("ISBNs or ids", box, "one to a line"), go), tally);
+  const element = h("details", h("summary", "Paste ISBNs or ids"), h("div.inline", field("ISBNs or ids", box, "one to a line"), go), tally);
+  /** Before saving, so that nothing in the box is lost. */
+  async function settle() {
+    if (box.value.trim()) await lookUp();
+    if (!box.value.trim()) return;
+    element.open = true;
+    throw Object.assign(new Error("These are not in the catalog. Mend or delete them, and save again."), { field: "pasted" });
+  }
+  return { element, settle };
 }

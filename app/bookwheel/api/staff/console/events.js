@@ -15,19 +15,22 @@ export const events = {
   draw: () => drawRows({ part: "events", noun: "event", none: "The calendar is empty.", summary, details: described, editor }),
 };
 
-const summary = (event) => [...event.genres, ...event.subjects].join(" · ");
+const topics = (event) => [...event.genres, ...event.subjects].join(" · ");
+
+const summary = (event) => `${topics(event)}, ${season(event)}`;
 
 /** The first and last day of the year, for a movable feast in a typical one. */
 function span({ feast, start, end }) {
   return [start, end].map((edge) => (feast ? (dayOfYear(MIDDLING_EASTER) + edge + 366) % 366 : dayOfYear(edge)));
 }
 
-function described(event) {
+function season(event) {
   const fromEaster = (days) => (days ? `${plural(Math.abs(days), "day")} ${days < 0 ? "before" : "after"} Easter` : "Easter");
   const spelled = event.feast ? fromEaster : (edge) => day(`2000-${edge}`, { day: "numeric", month: "long" });
-  const words = h("p.muted", `${spelled(event.start)} to ${spelled(event.end)}`);
-  return h("div.event", h("div", words, h("small", summary(event))), year(...span(event)));
+  return `${spelled(event.start)} to ${spelled(event.end)}`;
 }
+
+const described = (event) => h("div.event", h("div", h("p.muted", season(event)), h("small", topics(event))), year(...span(event)));
 
 function year(first, last) {
   const bands = (first <= last ? [[first, last]] : [[0, last], [first, 365]]).map(([from, to]) => {

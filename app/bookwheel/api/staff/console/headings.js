@@ -1,6 +1,6 @@
 import { button, card, changed, dialog, entries, entry, field, form, h, input } from "./dom.js";
 import { headingBox } from "./pickers.js";
-import { editCuration, readCuration } from "./server.js";
+import { call, editCuration, readCuration } from "./server.js";
 
 export const headings = {
   name: "Headings",
@@ -38,7 +38,9 @@ function edit(stored = "", shown = "") {
   const preferred = input({ required: true, value: shown });
   dialog("Rename a heading", [field("As cataloged", old), options, field("Show as", preferred)], "Save", async () => {
     await editCuration({ remove: { renamed: stored ? { [stored]: shown } : {} }, add: { renamed: { [old.value]: preferred.value } } });
-    return `“${old.value}” now shows as “${preferred.value}”.`;
+    const others = await call(`headings?${new URLSearchParams({ q: preferred.value })}`).catch(() => []);
+    const isTaken = others.some((name) => name !== old.value && name.toLowerCase() === preferred.value.toLowerCase());
+    return `“${old.value}” now shows as “${preferred.value}”.${isTaken ? " The catalog has that heading too, so the two now share a row." : ""}`;
   });
 }
 

@@ -15,18 +15,21 @@ export const lists = {
 };
 
 /** @param {StaffList} list */
-function summary({ titles }, most = 30) {
-  const names = titles.slice(0, most).map((id) => titleOf(id).title);
-  return names.join(" · ") + (titles.length > most ? " …" : "");
+const period = ({ start, end }) => [start && `from ${day(start)}`, end && `until ${day(end)}`].filter(Boolean).join(" ");
+
+/** @param {StaffList} list */
+function summary(list) {
+  const noted = list.titles.map((id) => titleOf(id).title + (list.notes[id] ? ` (“${list.notes[id]}”)` : ""));
+  return [...noted, period(list)].filter(Boolean).join(" · ");
 }
 
 /** @param {StaffList} list */
 function details(list) {
-  const { titles, start, end } = list;
-  const period = [start && `from ${day(start)}`, end && `until ${day(end)}`].filter(Boolean).join(" ");
+  const { titles } = list;
+  const named = titles.slice(0, NAMED).map((id) => titleOf(id).title).join(" · ");
   const withheld = titles.filter((id) => titleOf(id).withheld).length;
   const size = plural(titles.length, "title") + (withheld ? ` (${withheld} blocked or withdrawn)` : "");
-  return [h("p.muted", `${size}, ${period || "all year round"}`), h("small", summary(list, NAMED))];
+  return [h("p.muted", `${size}, ${period(list) || "all year round"}`), h("small", named + (titles.length > NAMED ? " …" : ""))];
 }
 
 /** @param {StaffList} [list] */
@@ -35,8 +38,10 @@ function editor(list) {
   const notes = new Map(Object.entries(list?.notes ?? {}));
   const [start, end] = [list?.start, list?.end].map((value) => input({ type: "date", value: value ?? "", max: "2999-12-31" }));
   const picker = titlePicker(titles, { notes });
+  const { element, settle } = pasteBox(picker.add);
   return {
-    controls: [h("div.fields", field("First day", start, "optional"), field("Last day", end, "optional")), picker.search, pasteBox(picker.add), picker.chosen],
+    settle,
+    controls: [h("div.fields", field("First day", start, "optional"), field("Last day", end, "optional")), picker.search, element, picker.chosen],
     read() {
       const ids = titles.map(({ id }) => id);
       const written = [...notes].filter(([id, note]) => note && ids.includes(id));

@@ -14,7 +14,7 @@ import { plural } from "./wording.js";
  * @property {string} none
  * @property {(row: Row) => string} summary
  * @property {(row: Row) => unknown} details
- * @property {(row?: Row) => {controls: unknown[], read: () => Omit<Row, "heading">}} editor For all but the heading.
+ * @property {(row?: Row) => {controls: unknown[], read: () => Omit<Row, "heading">, settle?: () => Promise<void>}} editor For all but the heading.
  */
 
 const BADGES = { showing: "Showing", crowded_out: "Crowded out", too_few: "Too few titles", scheduled: "Scheduled", ended: "Ended" };
@@ -55,12 +55,13 @@ const stored = async ({ part }) => (await readCuration())[part];
  * @param {Record<"lists" | "events", Record<string, Prospect>> & {fewest: number}} outlook
  */
 function effect({ part }, { heading }, outlook) {
-  const { state, titles } = outlook[part][heading] ?? {};
+  const { state, titles, unknown } = outlook[part][heading] ?? {};
   const counted = `${plural(titles, "title")}${titles === 200 && part === "events" ? " or more" : ""}`;
+  const lacking = unknown?.length ? ` No record has ${unknown.join(" or ")}.` : "";
   return {
     showing: `Visitors see it now, with ${counted} to show.`,
-    crowded_out: "It is not shown: a page has room for three lists and events, lists first, and those before it take the room or its titles.",
-    too_few: part === "lists" ? "It will never show, since none of its titles can be offered." : `It will never show: it matches ${counted}, and needs ${outlook.fewest} for one audience.`,
+    crowded_out: "Visitors do not get it: a page has room for three lists and events, lists first. Only readers whom those do not suit may.",
+    too_few: part === "lists" ? "It will never show, since none of its titles can be offered." : `It will never show among the carousels: it matches ${counted}, and needs ${outlook.fewest} for one audience.${lacking}`,
     scheduled: `It is not due yet. It has ${counted} to show.`,
     ended: "It is no longer shown.",
   }[state];
@@ -79,7 +80,7 @@ async function edit(kind, name = "") {
   let base = draft ? draft.base : await latest();
   const start = draft?.value ?? base;
   const heading = input({ name: "heading", required: true, value: start?.heading ?? name });
-  const { controls, read } = kind.editor(start);
+  const { controls, read, settle } = kind.editor(start);
   const current = () => ({ heading: heading.value.trim(), ...read() });
   const untouched = draft ? "" : JSON.stringify(current());
   delete memory.drafts[id];
@@ -96,9 +97,11 @@ async function edit(kind, name = "") {
     throw new Error(`Someone else has ${change}. Nothing was saved. Save again to keep your version${theirs ? " in its place" : ""}.`);
   }
   const box = dialog(name ? `Edit ${noun}` : `New ${noun}`, [field("Heading", heading), controls], "Save", async () => {
+    await settle?.();
     const saved = current();
     await editCuration({ remove: { [part]: base ? [base] : [] }, add: { [part]: [saved] } }).catch(explain);
-    return `Saved “${saved.heading}”. ${await call("outlook").then((outlook) => effect(kind, saved, outlook) ?? "", () => "")}`;
+    const outcome = await call("outlook").then((outlook) => effect(kind, saved, outlook) ?? "", () => "");
+    return `Saved “${saved.heading}”. ${outcome}${name && name !== saved.heading ? ` A page that embeds “${name}” needs the new snippet.` : ""}`;
   });
   const open = new AbortController();
   addEventListener("console-leaving", keep, { signal: open.signal });

@@ -24,10 +24,10 @@ export function log(runs) {
 }
 
 /** @param {Run} run */
-function line({ job, at, error, counts, rejected }) {
+function line({ job, at, ended, error, counts, rejected }) {
   const done = Object.entries(counts).flatMap(([what, number]) => (number ? `${count(number)} ${what}` : []));
   return entry([
-    h("strong", job[0].toUpperCase() + job.slice(1), " ", badge(error ? "Failed" : "Done", !error)),
+    h("strong", job[0].toUpperCase() + job.slice(1), " ", badge(error ? "Failed" : ended ? "Done" : "Not ended", ended && !error)),
     h("small", `${ago(at)}, ${new Date(at).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" })}`),
     h("p", error ? withCode(error) : done.join(", ")),
     Object.entries(rejected).map(([reason, number]) => h("p", `${count(number)} rejected: `, withCode(reason))),

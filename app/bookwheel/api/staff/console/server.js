@@ -3,13 +3,6 @@
 import { memory, remember } from "./memory.js";
 
 const BASE = new URL("../", import.meta.url);
-const PLAINER = [
-  [/^Tuple should have at least 1 item.*/, "add at least one title"],
-  [/^\w+ should have at most (\d+) items.*/, "there is room for $1 at most"],
-  [/^String should have at least 1 character/, "fill this in"],
-  [/^String should match pattern '\^\\w.*/, "begin with a letter or a digit, and use only ordinary punctuation"],
-  [/^(String|Input) should/, "this should"],
-];
 
 export async function fetchReply(path, method = "GET", body = undefined) {
   const headers = { Authorization: `Bearer ${memory.key}`, "Content-Type": "application/json" };
@@ -18,9 +11,8 @@ export async function fetchReply(path, method = "GET", body = undefined) {
   });
   if (reply.ok) return reply;
   const problem = await reply.json().catch(() => ({ detail: `Bookwheel answered with error ${reply.status}.` }));
-  const [, place = "", complaint = problem.detail] = /^(?:body|query)(\S*): (.*)/s.exec(problem.detail) ?? [];
+  const [, place = "", said = problem.detail] = /^(?:body|query)(\S*): (.*)/s.exec(problem.detail) ?? [];
   const field = place.split(".").findLast((part) => /^[a-z_]+$/.test(part));
-  const said = PLAINER.reduce((text, [ours, plain]) => text.replace(ours, plain), complaint);
   const sentence = said[0].toUpperCase() + said.slice(1) + (/[.?]$/.test(said) ? "" : ".");
   throw Object.assign(new Error(sentence), { status: reply.status, field });
 }

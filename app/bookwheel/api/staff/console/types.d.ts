@@ -32,11 +32,13 @@ interface Alike {
 interface Prospect {
   state: "showing" | "crowded_out" | "too_few" | "scheduled" | "ended";
   titles: number;
+  unknown: string[];
 }
 
 interface Run {
   job: string;
   at: string;
+  ended: boolean;
   error: string | null;
   counts: Record<string, number>;
   rejected: Record<string, number>;
