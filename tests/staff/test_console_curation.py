@@ -220,7 +220,7 @@ def test_saving_takes_in_what_was_pasted_and_a_clash_shows_notes(console, town):
     page.get_by_text("Paste ISBNs").click()
     console.fill({"Heading": "Renamed", "ISBNs or ids": "978 0 06 207355 6 space-2 space-2 x"})
     console.press("Save")
-    expect(page.locator(".field + .complaint")).to_contain_text("not in the catalog")
+    expect(page.locator(".inline + .complaint")).to_contain_text("not in the catalog")
     console.fill({"ISBNs or ids": "space-3"})
     theirs = ours | {"notes": {"space-1": "Lovely"}}
     edit_curation(town, Edit(remove={"lists": [ours]}, add={"lists": [theirs]}))

@@ -75,7 +75,7 @@ export function pasteBox(add) {
   const [box, tally] = [h("textarea", { rows: 3, name: "pasted" }), h("p.muted.tally", { role: "status" })];
   async function lookUp() {
     /** @type {string[]} */
-    const codes = [...new Set(box.value.replace(SPACED_ISBN, (isbn) => isbn.replaceAll(" ", "")).split(/[\s,;]+/))].filter(Boolean);
+    const codes = [...new Set(box.value.replace(SPACED_ISBN, (/** @type {string} */ isbn) => isbn.replaceAll(" ", "")).split(/[\s,;]+/))].filter(Boolean);
     /** @type {(Title | null)[]} */
     const found = await call("lookups", "POST", codes);
     for (const title of found) if (title) add(title);

@@ -80,7 +80,7 @@ export function form(children, verb, submit, ...otherButtons) {
     } catch (error) {
       const control = error.field && event.target.querySelector(`[name="${error.field}"]`);
       if (control) {
-        (control.closest(".fields") ?? control.closest(".field")).after(complaint);
+        (control.closest(".fields, .inline") ?? control.closest(".field")).after(complaint);
         control.ariaInvalid = "true";
         control.focus();
       }
