@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks import serving
+from benchmarks import serving, workers
 from benchmarks.common import print_table, verdict
 from benchmarks.libraries import POSTGRES_OPTIONS, load, simulated, timed
 from tests.support.running import production
@@ -31,8 +31,8 @@ def main(sizes):
                 postgres.execute("CHECKPOINT")
                 requests[size] = serving.measure(settings, folder, postgres, redis, scratch)
                 serving.report(size, requests[size], requests["town"])
-                report_start(size, *serving.start_up(settings, folder, scratch))
-                report_changes(size, *serving.changes(settings, folder, scratch))
+                report_start(size, *workers.start_up(settings, folder, scratch))
+                report_changes(size, *workers.changes(settings, folder, scratch))
 
 
 def report_changes(size, slowest, last, megabytes):
@@ -54,7 +54,7 @@ def report_jobs(size, costs, town):
         if size == "city":
             target = f"13x and 4 GB {verdict(ratio <= 13 and gigabytes <= 4)}"
         elif size == "nation" and name == "train":
-            target = f"an hour and 12 GB {verdict(seconds <= 3_600 and gigabytes <= 12)}"
+            target = f"30 minutes and 8 GB {verdict(seconds <= 1_800 and gigabytes <= 8)}"
         rows.append((name, f"{seconds:.1f}", f"{gigabytes:.2f}", f"{ratio:.1f}x", target))
     print_table((size, "seconds", "peak GB", "town's time", "target"), rows)
 

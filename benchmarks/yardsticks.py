@@ -2,15 +2,22 @@
 
 import csv
 import os
+import threading
 from collections import Counter
 from datetime import date, timedelta
 from functools import cache
 
+import orjson
 import psycopg
 from fastapi import FastAPI, Response
 from psycopg.rows import namedtuple_row
 
+from bookwheel.engine.presets import PRESETS
+
 app = FastAPI()
+
+OURS = PRESETS["library"]
+"""The plain procedure gets pools and a history of the same sizes."""
 
 SCHEMA = """
     CREATE TABLE titles (id text PRIMARY KEY, title text, author text, genres text[],
@@ -38,14 +45,15 @@ async def bare(size: int):
 @app.get("/plain/{user}")
 def plain(user: str):
     """The patron's commonest genre, filled by the combined strategy."""
-    with connection().cursor(row_factory=namedtuple_row) as cursor:
+    with connection(threading.get_ident()).cursor(row_factory=namedtuple_row) as cursor:
 
         def titles(clauses, **values):
             return cursor.execute(f"SELECT titles.* FROM titles {clauses}", values).fetchall()
 
         history = titles(
-            "JOIN loans ON loans.title = id WHERE patron = %(user)s ORDER BY at DESC LIMIT 200",
+            "JOIN loans ON loans.title = id WHERE patron = %(user)s ORDER BY at DESC LIMIT %(n)s",
             user=user,
+            n=OURS.history_length,
         )
         genres = Counter(genre for title in history for genre in title.genres) or Counter(
             ["Mystery"]
@@ -53,7 +61,7 @@ def plain(user: str):
         asked = {"user": user, "genre": genres.most_common(1)[0][0]}
         predicted = "JOIN predictions p ON p.title = id WHERE patron = %(user)s"
         row = titles(f"{predicted} AND {UNREAD} ORDER BY rank LIMIT 9", **asked)
-        pool = titles(f"WHERE {UNREAD} LIMIT 1000", **asked)
+        pool = titles(f"WHERE {UNREAD} LIMIT {OURS.serendipity_pool}", **asked)
         since = date.today() - timedelta(183)  # noqa: DTZ011
         order = "ORDER BY first_published >= %(year)s DESC, added DESC LIMIT 30"
         new = titles(
@@ -63,11 +71,11 @@ def plain(user: str):
     surprising = sorted(pool, key=lambda title: sum(bis(title, other) for other in history))
     for turn in range(15 - len(row)):
         if turn % 3 == 2:
-            offers = sorted(pool[:100], key=lambda title: sum(bis(title, other) for other in row))
+            offers = sorted(pool, key=lambda title: sum(bis(title, other) for other in row))
         else:
             offers = surprising if turn % 3 else new
         row += [title for title in offers if title not in row][:1]
-    return [title._asdict() for title in row]
+    return Response(orjson.dumps([title._asdict() for title in row]), media_type="application/json")
 
 
 def bis(a, b):
@@ -83,7 +91,7 @@ def bis(a, b):
 
 
 @cache
-def connection():
+def connection(_thread):
     return psycopg.connect(os.environ["PLAIN_DATABASE_URL"], autocommit=True)
 
 
