@@ -1,12 +1,15 @@
 """Titles as a catalog page shows them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import lru_cache, partial
 from itertools import repeat
 from typing import Any
 from urllib.parse import quote
 
+import orjson
+
 from bookwheel.engine.carousels.strategies import Pick
-from bookwheel.engine.pipeline import ServingContext
+from bookwheel.engine.index.catalog import Catalog
 from bookwheel.engine.rules.curation import Curation
 from bookwheel.settings import Settings
 
@@ -18,27 +21,37 @@ LINKS = {
 }
 """Each address on a card, and the setting that is its template."""
 _LINK_FIELDS = ("id", "isbn", "title", "author")
+_KEPT = 30_000
 
 
-def cards(
-    context: ServingContext,
-    settings: Settings,
-    picks: Sequence[Pick],
-    reasons: Sequence[str | None] = (),
-) -> list[dict[str, Any]]:
-    """The record of each pick, with its links and under staff's names. See `availability`."""
-    records = [context.index.catalog.record(pick.title) for pick in picks]
-    links = {name: getattr(settings, setting) for name, setting in LINKS.items()}
-    curation = context.rules.curation
-    for record, pick, reason in zip(records, picks, reasons or repeat(None), strict=False):
-        for name, template in links.items():
-            record[name] = template and _link(template, record)
-        record["call_number"] = record.pop("shelf_mark", record["call_number"])
-        record["picked_by"], record["reason"] = pick.picked_by, reason
-        record["available"] = int(pick.title)
-        if curation.renamed:
-            _rename(record, curation)
-    return records
+class Cards:
+    """Makes cards in JSON, and keeps the part of each that is the same for everyone."""
+
+    def __init__(self, catalog: Catalog, curation: Curation, settings: Settings) -> None:
+        links = {name: getattr(settings, setting) for name, setting in LINKS.items()}
+        self._opening = lru_cache(_KEPT)(partial(_opening, catalog, curation, links))
+
+    def __call__(
+        self, picks: Sequence[Pick], reasons: Sequence[str | None] = ()
+    ) -> orjson.Fragment:
+        """The list of the picks' cards. `availability` fills in the last field."""
+        cards = [
+            b'%b,"picked_by":"%b","reason":%b,"available":%d}'
+            % (self._opening(title), picked_by.encode(), orjson.dumps(reason), title)
+            for (title, picked_by), reason in zip(picks, reasons or repeat(None), strict=False)
+        ]
+        return orjson.Fragment(b"[%b]" % b",".join(cards))
+
+
+def _opening(catalog: Catalog, curation: Curation, links: Mapping[str, str], title: int) -> bytes:
+    """A title's record, with its links and under staff's names, up to the closing brace."""
+    record = catalog.record(title)
+    for name, template in links.items():
+        record[name] = template and _link(template, record)
+    record["call_number"] = record.pop("shelf_mark", record["call_number"])
+    if curation.renamed:
+        _rename(record, curation)
+    return orjson.dumps(record)[:-1]
 
 
 def _rename(record: dict[str, Any], curation: Curation) -> None:

@@ -14,13 +14,11 @@ from bookwheel.engine.carousels.row_types import ROW_TYPES
 from bookwheel.engine.carousels.rows import Row
 from bookwheel.engine.carousels.strategies import FillInputs, RowCandidates
 from bookwheel.engine.rules.eligibility import Filters
-from bookwheel.presentation.cards import cards
 from bookwheel.presentation.headings import caption
 from bookwheel.presentation.reasons import notes, reasons
 from bookwheel.records import Strategy
 from bookwheel.service.row_ids import RowIds, row_from
 from bookwheel.service.worker.snapshot import Recommender
-from bookwheel.settings import Settings
 
 _encoded = lru_cache(1_000)(urlencode)
 
@@ -69,12 +67,15 @@ class Page:
         recommender: Recommender,
         plan: Plan,
         choices: Choices,
-        settings: Settings,
         row_ids: RowIds,
         patron_key: bytes | None,
     ) -> None:
         self._context, self._plan, self._choices = recommender.context, plan, choices
-        self._settings, self._row_ids, self._experiment = settings, row_ids, recommender.experiment
+        self._cards, self._row_ids, self._experiment = (
+            recommender.cards,
+            row_ids,
+            recommender.experiment,
+        )
         self._strategy = choices.strategy or recommender.strategy
         self.personal = plan.inputs.personal or any(each.row.type == "liked" for each in plan.rows)
         self._owner = patron_key if self.personal else None
@@ -95,10 +96,10 @@ class Page:
             row, candidates, _ = planned
             are_in = self._context.rules.shelves.has(candidates.titles, row.values[0])
             planned = planned._replace(candidates=candidates.where(are_in))
-        picks = self._plan.fill(planned, self._strategy)
         length, carousel = self._plan.inputs.preset.row_length, self._empty(planned)
         if ROW_TYPES[planned.row.type].as_listed and not self._choices.base:
-            length = len(picks)  # the rest could not be fetched
+            length = len(planned.candidates.titles)  # the rest could not be fetched
+        picks = self._plan.fill(planned, self._strategy, page * length + 1)
         shown = picks[(page - 1) * length : page * length]
         why: Sequence[str | None] = notes(self._context, planned.row, shown)
         if planned.row.type == "like" and not planned.neutral:
@@ -106,7 +107,7 @@ class Page:
             why = reasons(self._context, title, shown, self._choices.locale)
         return carousel | {
             "strategy": self._strategy,
-            "items": cards(self._context, self._settings, shown, why),
+            "items": self._cards(shown, why),
             "next": self._href(carousel["id"], page + 1) if len(picks) > page * length else None,
         }
 

@@ -27,7 +27,7 @@ from bookwheel.engine.pipeline import (
 from bookwheel.engine.rules.eligibility import PatronHistory
 from bookwheel.errors import InvalidInputError, NotFoundError, UnavailableError
 from bookwheel.presentation.availability import with_availability
-from bookwheel.presentation.cards import LINKS, cards
+from bookwheel.presentation.cards import LINKS
 from bookwheel.presentation.headings import chosen_caption
 from bookwheel.presentation.reasons import notes, reasons
 from bookwheel.records import Preferences
@@ -89,7 +89,7 @@ class Recommendations:
             context, request = await self._request(caller, choices)
             personal = request.patron.has_loans_in(context.index.catalog)
             picks = top_titles(context, request, limit)
-            return {"personal": personal, "items": cards(context, self._settings, picks)}
+            return {"personal": personal, "items": _usual(caller).cards(picks)}
 
         return await self._reply(caller, choices, ("predictions", limit), make)
 
@@ -99,7 +99,7 @@ class Recommendations:
             patron = await self._history(caller, choices)
             picks = similar_titles(context, title, patron, choices.filters, limit)
             why = reasons(context, title, picks, choices.locale)
-            return {"items": cards(context, self._settings, picks, why)}
+            return {"items": _usual(caller).cards(picks, why)}
 
         return await self._reply(caller, choices, ("similar", title_id, limit), make)
 
@@ -131,7 +131,7 @@ class Recommendations:
             context, request = usual.context, _page_request(usual, patron, choices)
             row, picks = chosen_titles(context, request, chosen, limit)
             heading = chosen_caption(context, row, chosen.order, choices.locale)._asdict()
-            items = cards(context, self._settings, picks, notes(context, row, picks))
+            items = usual.cards(picks, notes(context, row, picks))
             return {"type": row.type, **heading, "items": items}
 
         return await self._reply(caller, choices, ("chosen", chosen, limit), make)
@@ -160,7 +160,7 @@ class Recommendations:
         shelves = self._runtime.shelves
         recommender = recommender.with_shelves(shelves)
         plan = planner(recommender.context, _page_request(recommender, reader, choices))
-        page = Page(recommender, plan, choices, self._settings, self.row_ids, b"nobody")
+        page = Page(recommender, plan, choices, self.row_ids, b"nobody")
         reply = orjson.dumps(page.listing(len(plan.rows)))
         return with_availability(reply, shelves, choices.filters.branch)
 
@@ -187,20 +187,22 @@ class Recommendations:
         return await answer(caller._replace(patron_key=None, patron_state=None))
 
     async def _plan(self, caller: Caller, choices: Choices) -> Plan:
+        made: list[Plan] = []
+
         async def make() -> _Made:
-            return pack(plan_page(*await self._request(caller, choices))), choices.filters.available
+            made.append(plan_page(*await self._request(caller, choices)))
+            return pack(made[0]), choices.filters.available
 
         request = ("plan", choices.filters, choices.today, choices.public_by)
-        return unpack(
-            await self._cached(caller, request, make), _recommender(caller), choices.today
-        )
+        packed = await self._cached(caller, request, make)
+        return made[0] if made else unpack(packed, _recommender(caller), choices.today)
 
     async def _record_page(self, caller: Caller, choices: Choices, title_id: str) -> Page:
         usual, title = _usual(caller), _title(caller, title_id)
         request = _page_request(usual, await self._history(caller, choices), choices)
         plan = plan_record_page(usual.context, request, title)
         in_order = choices._replace(strategy="original")
-        return Page(usual, plan, in_order, self._settings, self.row_ids, None)
+        return Page(usual, plan, in_order, self.row_ids, None)
 
     async def _cached(
         self, caller: Caller, request: tuple[object, ...], make: Callable[[], Awaitable[_Made]]
@@ -236,9 +238,7 @@ class Recommendations:
         return state is not None and is_kept(state.consent, self._runtime.database.policy.opt_in)
 
     def _page(self, caller: Caller, plan: Plan, choices: Choices) -> Page:
-        return Page(
-            _recommender(caller), plan, choices, self._settings, self.row_ids, caller.patron_key
-        )
+        return Page(_recommender(caller), plan, choices, self.row_ids, caller.patron_key)
 
 
 def _request(recommender: Recommender, patron: PatronHistory, choices: Choices) -> _Request:

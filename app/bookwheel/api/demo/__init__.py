@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import orjson
 from fastapi import APIRouter, FastAPI, Request
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
@@ -13,7 +14,6 @@ from bookwheel.api.routes.patrons import Token, TokenRequest, export_patron, iss
 from bookwheel.api.routing import caller, router_for, services
 from bookwheel.engine.carousels.strategies import Pick
 from bookwheel.errors import NotFoundError
-from bookwheel.presentation.cards import cards
 from bookwheel.sample.library import SampleReader
 from bookwheel.service.access import Purpose
 from bookwheel.service.records import PostedLoan, post_loans
@@ -80,7 +80,8 @@ async def read_title(request: Request, title_id: str) -> dict[str, Any]:
     title = context.index.catalog.number(title_id)
     if not title:
         raise NotFoundError("No title has this id.")
-    [card] = cards(context, services(request).runtime.settings, [Pick(title, "collection")])
+    cards = caller(request).snapshot.usual.cards([Pick(title, "collection")])
+    card: dict[str, Any] = orjson.loads(orjson.dumps(cards))[0]
     return card | {"available": None}
 
 

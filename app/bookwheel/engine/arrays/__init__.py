@@ -35,7 +35,7 @@ class Ragged:
         return len(self.offsets) - 1
 
     def __getitem__(self, row: int) -> Array:
-        return self.values[self.offsets[row] : self.offsets[row + 1]]
+        return self.values[self.offsets.item(row) : self.offsets.item(row + 1)]
 
     def sizes(self, rows: Array) -> Array:
         """The lengths of some rows."""
@@ -77,7 +77,7 @@ class Texts:
         return len(self.offsets) - 1
 
     def __getitem__(self, index: int) -> bytes:
-        return self.buffer[self.offsets[index] : self.offsets[index + 1]].tobytes()
+        return self.buffer[self.offsets.item(index) : self.offsets.item(index + 1)].tobytes()
 
     def __iter__(self) -> Iterator[bytes]:
         return map(self.__getitem__, range(len(self)))

@@ -65,6 +65,16 @@ class Memo:
         return self._values.take(places[held:])
 
 
+def isin(values: Array, others: Array) -> Array:
+    """As `np.isin`, for the numbers of titles and terms, and many times quicker on a page's few."""
+    return _isin(as_int32s(values), as_int32s(others))
+
+
+def once_each(values: Array) -> Array:
+    """Such numbers without repeats, as they first come."""
+    return _number(as_int32s(values))[0]
+
+
 def _table(amounts: Array) -> Array:
     return np.ascontiguousarray(amounts, np.float32)
 
@@ -72,7 +82,7 @@ def _table(amounts: Array) -> Array:
 @compiled
 def _slots(keys: Int) -> Array:
     """An empty hash table with room for so many keys."""
-    size = 64
+    size = 2_048
     while size < 4 * keys:
         size *= 2
     return np.zeros(size, np.int32)
@@ -85,6 +95,23 @@ def _slot(slots: Int32s, keys: Int32s, key: Int) -> int:
     while slots[slot] and keys[slots[slot] - 1] != key:
         slot = (slot + 1) & (len(slots) - 1)
     return slot
+
+
+@compiled
+def _filled(keys: Int32s) -> Array:
+    """A hash table of these keys."""
+    slots = _slots(len(keys))
+    for index, key in enumerate(keys):
+        slots[_slot(slots, keys, key)] = index + 1
+    return slots
+
+
+@compiled
+def _isin(values: Int32s, keys: Int32s) -> Array:
+    slots, found = _filled(keys), np.empty(len(values), np.bool_)
+    for index, value in enumerate(values):
+        found[index] = slots[_slot(slots, keys, value)] > 0
+    return found
 
 
 @compiled
@@ -123,13 +150,16 @@ def _add_up(
 
 @compiled
 def _total(offsets: Int64s, values: Int32s, rows: Int32s, keys: Int32s, sums: Table) -> Array:
-    slots = _slots(len(keys))
-    for index, key in enumerate(keys):
-        slots[_slot(slots, keys, key)] = index + 1
-    totals = np.zeros((len(rows), sums.shape[1]), np.float32)
-    for taker, row in enumerate(rows):
-        for position in range(offsets[row], offsets[row + 1]):
-            found = slots[_slot(slots, keys, values[position])]
+    # Loops without a branch fetch all the lists at once, rather than wait for each in turn.
+    starts, stops, firsts = offsets[rows], offsets[rows + 1], np.zeros(len(rows), np.int32)
+    for taker in range(len(rows) if len(values) else 0):
+        firsts[taker] = values[min(starts[taker], len(values) - 1)]
+    slots, totals = _filled(keys), np.zeros((len(rows), sums.shape[1]), np.float32)
+    for taker in range(len(rows)):
+        key = firsts[taker]
+        for position in range(starts[taker], stops[taker]):
+            key = key if position == starts[taker] else values[position]
+            found = slots[_slot(slots, keys, key)]
             for column in range(sums.shape[1] if found else 0):
                 totals[taker, column] += sums[found - 1, column]
     return totals

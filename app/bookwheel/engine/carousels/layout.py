@@ -39,27 +39,18 @@ def lay_out(pool: CandidatePool, inputs: FillInputs) -> tuple[list[int], Array]:
     owner[best] = _deal_best(members, best, preset.combined_lead)
 
     length = preset.row_length
-    narrow_first = members.sum(axis=1).argsort(kind="stable").tolist()
-    theirs = [row.nonzero()[0] for row in members]
-
-    def deal(place: int, offered: Array, count: int) -> None:
-        owner[offered[owner.take(offered) == FREE][:count]] = place
-
+    narrow_first = members.sum(axis=1).argsort(kind="stable")
     # Each strategy needs something to pick from: the new, the dormant and the varied.
     for order in (inputs.new_titles(titles), inputs.dormant_titles(titles)):
-        for place in narrow_first:
-            deal(place, order[members[place].take(order)], length // 3)
+        owner = _deal(owner, members, narrow_first, order, length // 3)
+    owner = _deal(owner, members, narrow_first, (-pool.appeal).argsort(kind="stable"), length)
     suited = pool.appeal > UNSUITED if len(pool.appeal) else True
-    most_appealing = (-pool.appeal).argsort(kind="stable")
-    for place in narrow_first:
-        deal(place, most_appealing[members[place].take(most_appealing)], length)
-    for place in narrow_first:
+    for place in narrow_first.tolist():
         if types[chosen[place]].broad:
             varied = _varied(inputs.catalog, titles, members[place] & suited & (owner == FREE))
-            deal(place, varied, length + length // 2)
+            owner[varied[: length + length // 2]] = place
     for count in (length // 2, length, length // 2):
-        for place in narrow_first:
-            deal(place, theirs[place], count)
+        owner = _deal(owner, members, narrow_first, np.arange(len(titles)), count)
     return chosen, owner
 
 
@@ -87,6 +78,18 @@ def _deal_best(members: BoolTable, free: Int64s, count: Int) -> Array:
         if places[index] != FREE:
             dealt[places[index]] += 1
     return places
+
+
+@compiled
+def _deal(owner: Int64s, members: BoolTable, places: Int64s, order: Int64s, count: Int) -> Array:
+    """The owners, after each row in turn has taken its first `count` free titles in some order."""
+    dealt = owner.copy()
+    for place in places:
+        left = count
+        for title in order:
+            if left and members[place, title] and dealt[title] == FREE:
+                dealt[title], left = place, left - 1
+    return dealt
 
 
 @compiled
@@ -142,15 +145,14 @@ class _Chooser:
     def _add(self, types: Collection[RowType]) -> bool:
         """Values only fall, so a row that still leads after a fresh look is the best."""
         offers, fresh = [index for index in self._open if self._types[index] in types], None
+        lead = self._preset.combined_lead or 1
         while offers:
             index = max(offers, key=self._values.__getitem__)
             if index == fresh:
                 self._take(index)
                 return True
             row_type, fresh = self._types[index], index
-            count, worth = _worth(
-                self._open[index], self._unspoken, self._preset.combined_lead or 1
-            )
+            count, worth = _worth(self._open[index], self._unspoken, lead)
             if count < self._fewest(index):
                 del self._open[index]
                 offers.remove(index)

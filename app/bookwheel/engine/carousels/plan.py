@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bookwheel.engine.arrays import NOTHING, Array, among, distinct
+from bookwheel.engine.arrays.sums import isin
 from bookwheel.engine.carousels.layout import lay_out
 from bookwheel.engine.carousels.pool import CandidatePool
 from bookwheel.engine.carousels.row_types import ROW_TYPES
@@ -42,14 +43,16 @@ class Plan(NamedTuple):
     rows: list[PlannedRow]
     inputs: FillInputs
 
-    def fill(self, planned: PlannedRow, strategy: Strategy) -> list[Pick]:
-        """The titles of one row, in order, and what picked each."""
+    def fill(self, planned: PlannedRow, strategy: Strategy, most: int = 1_000) -> list[Pick]:
+        """The titles of one row, or its `most` first, in order, and what picked each."""
         row_type = ROW_TYPES[planned.row.type]
         if row_type.as_listed:
-            return [Pick(title, "collection") for title in planned.candidates.titles.tolist()]
+            return [
+                Pick(title, "collection") for title in planned.candidates.titles[:most].tolist()
+            ]
         pool = None if row_type.broad else self.inputs.preset.close_pool
         return fill(
-            planned.candidates, "original" if row_type.fixed else strategy, self.inputs, pool
+            planned.candidates, "original" if row_type.fixed else strategy, self.inputs, most, pool
         )
 
 
@@ -95,7 +98,7 @@ def _planned(pool: CandidatePool, index: int, members: Array, inputs: FillInputs
     row, titles, preset = pool.rows[index], pool.titles[members], inputs.preset
     if ROW_TYPES[row.type].as_listed:  # whole, since staff's lists may repeat each other
         listed, fitting = pool.listed[row.type, row.name], pool.titles[pool.members[index]]
-        return PlannedRow(row, RowCandidates(NOTHING, listed[among(listed, np.sort(fitting))]))
+        return PlannedRow(row, RowCandidates(NOTHING, listed[isin(listed, fitting)]))
     predicted = titles[: np.count_nonzero(members[: pool.predicted])]
     whole = RowCandidates(predicted, titles, pool.appeal[members[: len(pool.appeal)]])
     if preset.collection_order == "seeded":

@@ -1,12 +1,13 @@
 """The titles that a page is made from, and which of them each row may show."""
 
-from functools import partial
+from functools import partial, reduce
+from operator import and_
 from typing import NamedTuple
 
 import numpy as np
 
 from bookwheel.engine.arrays import NOTHING, Array, among, distinct
-from bookwheel.engine.arrays.sums import SparseSums
+from bookwheel.engine.arrays.sums import SparseSums, isin
 from bookwheel.engine.carousels.appeal import (
     appeal_of,
     is_of_their_kind,
@@ -64,7 +65,7 @@ def gather(rows: list[Row], inputs: RowInputs, score: Scorer) -> CandidatePool:
     in_order = partial(inputs.profile.reading_order.offered, preset=preset)
     found = eligibility.deepen(offers, preset.row_length, _DEPTHS if by_score else _ALL, in_order)
     others = np.concatenate([NOTHING, *found, *listed.values()])
-    others = distinct(others[~among(others, np.sort(predicted))])
+    others = distinct(others[~isin(others, predicted)])
     if by_score:
         others = others[np.lexsort((catalog.shuffle[others], -score(catalog.work[others])))]
     by_staff = np.concatenate([NOTHING, *listed.values()])
@@ -72,8 +73,8 @@ def gather(rows: list[Row], inputs: RowInputs, score: Scorer) -> CandidatePool:
         predicted, others = _rotated(predicted, others, inputs)
     titles = eligibility.unrepeated(np.concatenate((predicted, others)), by_staff)
     if preset.familiar_media:
-        titles = titles[is_of_their_kind(inputs.profile, titles) | among(titles, np.sort(by_staff))]
-    predicted = predicted[among(predicted, np.sort(titles))]
+        titles = titles[is_of_their_kind(inputs.profile, titles) | isin(titles, by_staff)]
+    predicted = predicted[isin(predicted, titles)]
     appeal = NOTHING if preset.pick_share is None else appeal_of(titles, len(predicted), inputs)
     mixed = preset.guarded and all(eligibility.audiences[[CHILD, ADULT]])
     rows, members = _by_audience(
@@ -97,7 +98,7 @@ def _offer(wanted: Wanted, fill: FillInputs, seed: int, depth: int) -> tuple[Arr
     if not wanted.terms:
         return head(wanted.works, depth)
     catalog, popularity, parts, more = fill.catalog, fill.popularity, [], False
-    for term in max(wanted.terms, key=lambda any_of: catalog.rarity.take(any_of).min()):
+    for term in max(wanted.terms, key=lambda any_of: min(map(catalog.rarity.item, any_of))):
         works, few = popularity.popular_with[term], depth // 6
         parts.append(works[:depth])
         if len(works) > depth:
@@ -125,11 +126,11 @@ def _members(catalog: Catalog, titles: Array, wanted: list[Wanted]) -> Array:
     works, members = catalog.work[titles], np.zeros((len(wanted), len(titles)), bool)
     for index, each in enumerate(wanted):
         if each.terms:
-            members[index] = matches[[*map(groups.index, each.terms)]].all(axis=0)
+            members[index] = reduce(and_, (matches[groups.index(any_of)] for any_of in each.terms))
         elif each.among:
             members[index, each.among(titles)] = True
         else:
-            members[index] = among(works, np.sort(each.works))
+            members[index] = isin(works, each.works)
     return members
 
 
@@ -139,6 +140,8 @@ def _by_audience(
     """Where children's and adults' books may both be shown, each row keeps to one audience."""
     audience = np.where(audience == UNKNOWN, ADULT, audience)
     codes = [code for code in (ADULT, TEEN, CHILD) if mixed and (audience == code).any()]
+    if not codes and not any(row.audience for row in rows):
+        return rows, members
     split = []
     for index, row in enumerate(rows):
         own = [AUDIENCES.index(row.audience)] if row.audience else codes or [UNKNOWN]

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from bookwheel.engine.arrays import NOTHING, Array, among
+from bookwheel.engine.arrays import NOTHING, Array
+from bookwheel.engine.arrays.sums import isin
 from bookwheel.engine.carousels.plan import NEUTRAL_HEADINGS, PlannedRow
 from bookwheel.engine.carousels.rows import Row
 from bookwheel.engine.carousels.strategies import RowCandidates
@@ -46,7 +47,7 @@ class RecordPage:
             works = self._similar.find(depth, self._eligibility.editions, self._order)
             works = self._rules.corrected(self._work, works)
             titles = self._eligibility.unrepeated(self._eligibility.as_listed(works), taken)
-            titles = varied(self._catalog, titles[~among(titles, np.sort(taken))], count)
+            titles = varied(self._catalog, titles[~isin(titles, taken)], count)
             if len(titles) == count:
                 break
         return titles
@@ -67,7 +68,7 @@ class RecordPage:
         others = self._eligibility.admit(others[others > 0])
         others = self._eligibility.unrepeated(others, np.array([self._title]))
         is_pinned = np.isin(self._catalog.work[others], self._rules.corrected(self._work, NOTHING))
-        others = others[~among(others, np.sort(series)) & ~is_pinned][:longest]
+        others = others[~isin(others, series) & ~is_pinned][:longest]
         alike = self.read_alikes(2 * preset.row_length, np.concatenate((series, others)))
         found = {
             Row("series", values=(record["series"],), name=record["id"]): series,

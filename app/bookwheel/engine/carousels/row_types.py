@@ -9,7 +9,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from bookwheel.engine.arrays import Array, among, evenly, first_of_each
+from bookwheel.engine.arrays import Array, among, evenly
+from bookwheel.engine.arrays.sums import once_each
 from bookwheel.engine.carousels.appeal import suits
 from bookwheel.engine.carousels.rows import ROW_TYPES, Row, RowInputs, RowType, Wanted, Words
 from bookwheel.engine.carousels.seeds import Seeds, Terms
@@ -53,7 +54,7 @@ class StaffPicks(RowType, name="list"):
         [entry] = (each for each in inputs.rules.curation.lists if each.heading == row.name)
         titles = inputs.index.catalog.numbers(entry.titles)
         works = inputs.index.catalog.works_of(titles)
-        return Wanted(works[first_of_each(works)], editions=titles)
+        return Wanted(once_each(works), editions=titles)
 
     def is_offered(self, row: Row, inputs: RowInputs) -> bool:
         return row._replace(audience=None) in self.propose(inputs)

@@ -7,7 +7,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from bookwheel.engine.arrays import NOTHING, Array, among
+from bookwheel.engine.arrays import NOTHING, Array
+from bookwheel.engine.arrays.sums import isin
 from bookwheel.engine.carousels.similarity import bis
 from bookwheel.engine.index.catalog import Catalog
 from bookwheel.engine.index.columns import FICTION, NONFICTION
@@ -53,7 +54,7 @@ class RowCandidates(NamedTuple):
     def where(self, keep: Array) -> "RowCandidates":
         """The titles that a mask or some indexes select."""
         titles, appeal = self.titles[keep], self.appeal[keep] if len(self.appeal) else NOTHING
-        return RowCandidates(self.predicted[among(self.predicted, np.sort(titles))], titles, appeal)
+        return RowCandidates(self.predicted[isin(self.predicted, titles)], titles, appeal)
 
 
 class FillInputs(NamedTuple):
@@ -65,14 +66,21 @@ class FillInputs(NamedTuple):
     today: date
     history: Array
     """The patron's last loans."""
+    familiar: Array
+    """Whether picks may be in each medium, or an odd record would be everyone's surprise."""
     picked: bool = False
     """Whether titles that they picked are among those."""
 
     @classmethod
     def of(cls, index: Index, preset: Preset, today: date, loans: Array) -> Self:
         """The inputs for a reader with these loans."""
-        popularity = index.popularity(guarded=preset.guarded)
-        return cls(index.catalog, popularity, preset, today, loans[-preset.history_length :])
+        catalog, history = index.catalog, loans[-preset.history_length :]
+        borrowed = np.bincount(catalog.medium.take(history), minlength=len(catalog.mediums))
+        familiar = (borrowed > 0) | (not (preset.familiar_media and borrowed[1:].any()))
+        familiar[0] = True
+        return cls(
+            catalog, index.popularity(guarded=preset.guarded), preset, today, history, familiar
+        )
 
     @property
     def personal(self) -> bool:
@@ -94,15 +102,6 @@ class FillInputs(NamedTuple):
             cutoff -= cutoff % _SEASON_DAYS
         return (self.popularity.last_loan[self.catalog.work[titles]] < cutoff).nonzero()[0]
 
-    def familiar(self, titles: Array) -> Array:
-        """Which are in the patron's media, or an odd record would be everyone's surprise."""
-        borrowed = np.bincount(
-            self.catalog.medium.take(self.history), minlength=len(self.catalog.mediums)
-        )
-        allowed = (borrowed > 0) | (not (self.preset.familiar_media and borrowed[1:].any()))
-        allowed[0] = True
-        return allowed.take(self.catalog.medium.take(titles))
-
     def likeness(self, titles: Array, others: Array) -> Array:
         """For each title, the sum of its BIS to the others."""
         weights, blanks_match = self.preset.weights, self.preset.blanks_match
@@ -111,9 +110,9 @@ class FillInputs(NamedTuple):
 
 
 def fill(
-    candidates: RowCandidates, strategy: Strategy, inputs: FillInputs, pool: int | None = None
+    candidates: RowCandidates, strategy: Strategy, inputs: FillInputs, most: int, pool: int | None
 ) -> list[Pick]:
-    """The whole row. The strategy shapes its first page; the rest of the candidates follow.
+    """A row, up to the `most` titles. The strategy shapes its first page, and the rest follow.
 
     `pool` replaces the preset's pools for diversity and serendipity.
     """
@@ -123,20 +122,18 @@ def fill(
     if len(candidates.appeal):  # a short row has its share of picks too
         count = min(count, -(-count * len(candidates.titles) // preset.row_length))
     lead = candidates.predicted[:count].tolist()
-    taken = set(lead)
-    rest = [title for title in candidates.titles.tolist() if title not in taken]
     picker = _Picker(lead, candidates, inputs, pool)
     picks = picker.pick(_TURNS[strategy], preset.row_length - len(lead))
-    taken.update(pick.title for pick in picks)
+    first = _arrange([Pick(title, "prediction") for title in lead], picks, preset.pick_every)
 
+    most, taken = min(most, preset.row_length * preset.row_pages), {title for title, _ in first}
     predicted = set(candidates.predicted.tolist()) if preset.collection_order == "likely" else ()
     top_ups = [
         Pick(title, "prediction" if title in predicted else "collection")
-        for title in rest[: preset.row_length * (preset.row_pages + 1)]
+        for title in candidates.titles[:most].tolist()
         if title not in taken
     ]
-    first = _arrange([Pick(title, "prediction") for title in lead], picks, preset.pick_every)
-    row = (first + top_ups)[: preset.row_length * preset.row_pages]
+    row = (first + top_ups)[:most]
     if inputs.personal:
         return row
     return [Pick(title, "collection" if by == "prediction" else by) for title, by in row]
@@ -160,17 +157,19 @@ class _Picker:
     ) -> None:
         self.inputs, self.pool, self.lead = inputs, pool, np.array(lead, np.int32)
         predicted, titles, appeal = candidates
-        usable = (inputs.familiar(titles) & ~among(titles, np.sort(self.lead))).nonzero()[0]
+        usable = inputs.familiar.take(inputs.catalog.medium.take(titles)) & ~isin(titles, self.lead)
         self.by_appeal = len(appeal) > 0
-        self.liked = len(usable)
-        """How many come first as likely enough to be picked just for being different."""
         if self.by_appeal:
-            usable = usable[(appeal[usable] > UNSUITED) & self._belong(titles[usable])]
-            liked = among(titles[usable], np.sort(predicted))
-            usable, self.liked = usable[np.lexsort((-appeal[usable], ~liked))], int(liked.sum())
-        self.rest = titles[usable]
-        self.cost = -appeal[usable] / _DIFFERENCE if self.by_appeal else np.zeros(len(usable))
-        """What each title's likeness must make up for."""
+            places = (usable & (appeal > UNSUITED) & self._belong(titles)).nonzero()[0]
+            liked, cost = isin(titles.take(places), predicted), appeal.take(places) / -_DIFFERENCE
+            order = np.lexsort((cost, ~liked))
+            self.rest, self.cost = titles.take(places.take(order)), cost.take(order)
+            """`cost` is what each title's likeness must make up for."""
+        else:
+            self.rest, liked = titles[usable], usable
+            self.cost = np.zeros(len(self.rest))
+        self.liked = int(np.count_nonzero(liked))
+        """How many come first as likely enough to be picked just for being different."""
         self.picked: dict[int, PickedBy] = {}
 
     def pick(self, turns: tuple[PickedBy, ...], room: int) -> list[Pick]:
@@ -191,12 +190,11 @@ class _Picker:
                 queue.append((name, offer))
         return [Pick(int(self.rest[index]), name) for index, name in self.picked.items()]
 
-    def _belong(self, titles: Array) -> Array:
+    def _belong(self, titles: Array) -> Array | bool:
         """Whatever its record says, a book about horror is no pick for a row of horror novels."""
         fiction = self.inputs.catalog.fiction
-        are_novels = len(self.lead) and (fiction[self.lead] == FICTION).all()
-        belong: Array = (fiction[titles] != NONFICTION) | (not are_novels)
-        return belong
+        are_novels = set(fiction.take(self.lead).tolist()) == {FICTION}
+        return not are_novels or fiction.take(titles) != NONFICTION
 
     def _novel(self) -> Iterator[int]:
         new = self.inputs.new_titles(self.rest).tolist()

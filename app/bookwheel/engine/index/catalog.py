@@ -169,9 +169,12 @@ class Catalog(Columns):
 
     def label(self, term: int) -> str:
         """A genre, subject or author, as its first title spells it."""
-        kind, record = Kind(self.term_kind[term]), self._as_stored(int(self.first_with[term]))
-        texts: list[str] = (record["genres"], record["subjects"], [record["author"]])[kind]
-        return next(text for text in texts if term_key(kind, text) == self.term_keys[term])
+        if term not in self._labels:
+            kind, record = Kind(self.term_kind[term]), self._as_stored(int(self.first_with[term]))
+            texts: list[str] = (record["genres"], record["subjects"], [record["author"]])[kind]
+            key = self.term_keys[term]
+            self._labels[term] = next(text for text in texts if term_key(kind, text) == key)
+        return self._labels[term]
 
     @cached_property
     def term(self) -> Callable[[Kind, str], int | None]:
@@ -201,6 +204,10 @@ class Catalog(Columns):
     def newer_records(self) -> dict[int, bytes]:
         """The `added_records`, by title."""
         return dict(zip(self.added_titles.tolist(), self.added_records, strict=True))
+
+    @cached_property
+    def _labels(self) -> dict[int, str]:
+        return {}
 
     def _as_stored(self, title: int) -> dict[str, Any]:
         record: dict[str, Any] = orjson.loads(self.newer_records.get(title) or self.records[title])

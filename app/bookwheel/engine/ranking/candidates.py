@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from bookwheel.engine.arrays import Array, among, best, distinct
+from bookwheel.engine.arrays import Array, best, distinct
+from bookwheel.engine.arrays.sums import isin
 from bookwheel.engine.ranking.profile import Profile
 
 
@@ -12,7 +13,7 @@ def find_candidates(profile: Profile, count: int) -> Array:
 
     def unread(*found: Array) -> Array:
         works = distinct(catalog.works_of(np.concatenate(found)))
-        kept: Array = works[(works > 0) & ~among(works, np.sort(profile.works))]
+        kept: Array = works[(works > 0) & ~isin(works, profile.works)]
         return kept
 
     telling = profile.terms.strongest(40, catalog.rarity[profile.terms.keys] ** 2)

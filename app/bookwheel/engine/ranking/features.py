@@ -7,8 +7,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from bookwheel.engine.arrays import Array, among
-from bookwheel.engine.arrays.sums import SparseSums
+from bookwheel.engine.arrays import Array
+from bookwheel.engine.arrays.sums import SparseSums, isin
 from bookwheel.engine.index.columns import Kind
 from bookwheel.engine.ranking.profile import SPANS, Profile, Trail
 from bookwheel.engine.ranking.tfidf import token_cosines
@@ -126,7 +126,7 @@ def _beyond(profile: Profile, works: Array) -> Array:
 @signal("volume_next", "volume_later")
 def _volume(profile: Profile, works: Array) -> Array:
     """Whether the work is the next of a series, or a volume that is not."""
-    is_next = among(works, np.sort(profile.reading_order.next_volumes))
+    is_next = isin(works, profile.reading_order.next_volumes)
     return np.column_stack((is_next, (profile.catalog.volume.take(works) > 1) & ~is_next))
 
 

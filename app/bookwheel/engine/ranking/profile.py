@@ -4,8 +4,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from bookwheel.engine.arrays import Array, first_of_each, unit
-from bookwheel.engine.arrays.sums import SparseSums
+from bookwheel.engine.arrays import Array, unit
+from bookwheel.engine.arrays.sums import SparseSums, once_each
 from bookwheel.engine.index.popularity import Index
 from bookwheel.engine.ranking.model import Model
 from bookwheel.engine.ranking.series import ReadingOrder
@@ -38,7 +38,7 @@ class Profile:
     def __init__(self, index: Index, model: Model, loans: Array) -> None:
         self.catalog, self.popularity, self.model = index.catalog, index.public, model
         works = self.catalog.works_of(loans)[::-1]
-        works = works[first_of_each(works)]
+        works = once_each(works)
         self.works: Array = works[works > 0]
         """All that was borrowed, newest first."""
         self.reading_order = ReadingOrder(self.catalog, self.works)

@@ -76,7 +76,7 @@ class SeasonalRow(_Entry):
             feasts = (easter(today.year), easter(today.year + 1))
             start, end = timedelta(int(self.start)), timedelta(int(self.end))
             return any(start <= today - feast <= end for feast in feasts)
-        first, last, now = str(self.start), str(self.end), f"{today:%m-%d}"
+        first, last, now = str(self.start), str(self.end), today.isoformat()[5:]
         return first <= now <= last if first <= last else now >= first or now <= last
 
 

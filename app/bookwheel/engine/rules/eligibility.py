@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bookwheel.engine.arrays import NOTHING, Array, among, distinct, first_of_each
+from bookwheel.engine.arrays import NOTHING, Array, among, distinct
 from bookwheel.engine.arrays.compiled import Int, Int32s, Int64s, compiled
-from bookwheel.engine.arrays.sums import Memo
+from bookwheel.engine.arrays.sums import Memo, isin, once_each
 from bookwheel.engine.index.catalog import Catalog
 from bookwheel.engine.index.popularity import Popularity
 from bookwheel.engine.index.shelves import Shelves
@@ -97,7 +97,7 @@ class Eligibility:
 
     def as_listed(self, works: Array) -> Array:
         """The editions to show, in the order given and each once."""
-        titles = self.editions(works[first_of_each(works)])
+        titles = self.editions(once_each(works))
         return titles[titles > 0]
 
     def in_editions(self, titles: Array, chosen: Array) -> Array:
@@ -145,7 +145,7 @@ class Eligibility:
     def _judge(self, works: Array) -> Array:
         catalog = self._catalog
         owner, titles = catalog.editions.gather(works)
-        seen = among(works, self._seen)
+        seen = isin(works, self._seen)
         if self._guarded:
             seen |= self._bundles.repeating(works, self._seen)
         allowed = self._allows(titles) & ~seen.take(owner)

@@ -143,12 +143,17 @@ def is_form_term(heading: str) -> bool:
 
 def _says_same(catalog: Catalog, usage: Callable[[int], _Usage], one: int, other: int) -> bool:
     """By their words, or since most works of one have the other."""
-    if catalog.term_kind[one] == Kind.AUTHOR:
+    if catalog.term_kind.item(one) == Kind.AUTHOR:
         return False
-    stems = [{word[:6] for word in words(catalog.label(each))} - _FILLERS for each in (one, other)]
+    stems = _stems(catalog.label(one)), _stems(catalog.label(other))
     if stems[0] == stems[1] or all(each and each <= _KINDRED for each in stems):
         return True
     return one in usage(other).companions or other in usage(one).companions
+
+
+@lru_cache(20_000)
+def _stems(heading: str) -> set[str]:
+    return {word[:6] for word in words(heading)} - _FILLERS
 
 
 def _usage(catalog: Catalog, term: int) -> _Usage:

@@ -4,7 +4,8 @@ from functools import lru_cache, partial
 
 import numpy as np
 
-from bookwheel.engine.arrays import NOTHING, Array, among, first_of_each
+from bookwheel.engine.arrays import NOTHING, Array, first_of_each
+from bookwheel.engine.arrays.sums import isin
 from bookwheel.engine.index.bundles import holds_whole, may_hold
 from bookwheel.engine.index.catalog import Catalog
 
@@ -19,7 +20,7 @@ class Bundles:
         """Which works hold one that was read, or are held by one."""
         author, bundle = self._catalog.author, self._catalog.bundle
         ours, theirs = author.take(works), author.take(read)
-        suspect = bundle.take(works) | among(ours, np.sort(theirs[bundle.take(read)]))
+        suspect = bundle.take(works) | isin(ours, theirs[bundle.take(read)])
         repeats = np.zeros(len(works), bool)
         for index in (suspect & (ours > 0)).nonzero()[0].tolist():
             overlap = partial(self._overlap, int(works[index]))
@@ -31,7 +32,7 @@ def first_to_read_so(catalog: Catalog, titles: Array, listed: Array = NOTHING) -
     """Which titles read like none before them, nor like one that staff have `listed`."""
     first = np.zeros(len(listed) + len(titles), bool)
     first[first_of_each(catalog.wording.take(np.concatenate((listed, titles))))] = True
-    return first[len(listed) :] | among(titles, np.sort(listed))
+    return first[len(listed) :] | isin(titles, listed)
 
 
 def _overlap(catalog: Catalog, work: int, read: int) -> bool:

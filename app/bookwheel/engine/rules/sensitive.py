@@ -1,6 +1,6 @@
 """What a personal page may name, since someone may be looking over the patron's shoulder."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from enum import IntEnum, auto
 from functools import lru_cache, partial
 from itertools import chain, islice
@@ -33,39 +33,37 @@ class SensitiveTopics:
     """Judges titles, genres, subjects and authors, by the shipped lists and by staff's."""
 
     def __init__(self, catalog: Catalog, curation: Curation) -> None:
-        self._catalog, self._lists = catalog, _Lists(curation.sensitive, curation.allowed)
+        self.catalog, self._lists = catalog, _Lists(curation.sensitive, curation.allowed)
         self.shown_as = curation.shown_as
         # No cache may refer back to us: a cycle would keep a replaced catalog's files open.
         self.of_text = lru_cache(50_000)(self._lists.judge)
-        self.of_title = lru_cache(50_000)(partial(_judge_title, catalog, self._lists))
+        self.of_title = lru_cache(200_000)(
+            partial(_judge_title, catalog, self._lists, self.of_text)
+        )
         self._is_literature = lru_cache(50_000)(lambda title: is_literature(catalog.record(title)))
 
-    def of_topic(self, kind: Kind, text: str, read: Array) -> Sensitivity:
-        """A genre's or subject's sensitivity. One that no list has is harmless in fiction."""
+    def of_topic(self, kind: Kind, text: str, theirs: Sequence[int]) -> Sensitivity:
+        """A genre's or subject's, given the reader's works on it. In fiction, only lists count."""
         if (listed := self.of_text(text)) is not Sensitivity.UNKNOWN:
             return listed
-        theirs, sample = self._works_with(kind, text, read)
+        sample = self._newest_with(kind, text)
         literary = sample and fmean(map(self._is_literature, sample)) >= _NEARLY_ALL
         harmless = literary and all(map(self._is_literature, theirs))
         return Sensitivity.HARMLESS if harmless else Sensitivity.UNKNOWN
 
-    def of_author(self, name: str, read: Array) -> Sensitivity:
-        """An author's: that of the most harmless book that was read, or else of most books."""
-        if stated := self._lists.stated(name):
-            return stated
-        theirs, sample = self._works_with(Kind.AUTHOR, name, read)
-        if theirs:
-            return min(map(self.of_title, theirs))
+    def of_author(self, name: str, theirs: Sequence[int]) -> Sensitivity | None:
+        """An author's, if listed or read: that of the most harmless book that was."""
+        return self._lists.stated(name) or min(map(self.of_title, theirs), default=None)
+
+    def of_unread_author(self, name: str) -> Sensitivity:
+        """That of most of their books."""
+        sample = self._newest_with(Kind.AUTHOR, name)
         harmless = sum(self.of_title(work) is Sensitivity.HARMLESS for work in sample)
         return Sensitivity.HARMLESS if harmless > len(sample) / 2 else Sensitivity.UNKNOWN
 
-    def _works_with(self, kind: Kind, text: str, read: Array) -> tuple[list[int], list[int]]:
-        """Those that the reader borrowed, and the catalog's newest."""
-        if (term := self._catalog.term(kind, text)) is None:
-            return [], []
-        owner, terms = self._catalog.terms.gather(read)
-        newest = self._catalog.newest_with[term][:_SAMPLE]
-        return read[owner[terms == term]].tolist(), newest.tolist()
+    def _newest_with(self, kind: Kind, text: str) -> list[int]:
+        term = self.catalog.term(kind, text)
+        return [] if term is None else self.catalog.newest_with[term][:_SAMPLE].tolist()
 
 
 class Discretion:
@@ -73,6 +71,7 @@ class Discretion:
 
     def __init__(self, topics: SensitiveTopics, read: Array) -> None:
         self._topics, self._read = topics, read
+        self._owners, self._terms = topics.catalog.terms.gather(read)
 
     def usable(self, titles: Array, count: int | None = None) -> list[int]:
         """The first titles that a row may rest on."""
@@ -87,16 +86,24 @@ class Discretion:
         """The sensitivity of naming a genre, subject or author."""
         if not len(self._read):
             return Sensitivity.HARMLESS
+        theirs = self._read_with(kind, text)
         if kind == Kind.AUTHOR:
-            return self._topics.of_author(text, self._read)
-        return self._topics.of_topic(kind, text, self._read)
+            return self._topics.of_author(text, theirs) or self._topics.of_unread_author(text)
+        return self._topics.of_topic(kind, text, theirs)
 
     def forbids(self, kind: Kind, texts: Sequence[str]) -> bool:
         """Whether no row may rest on these, by the catalog's name for them or by staff's."""
+        if not len(self._read):
+            return False
         if kind == Kind.AUTHOR:
-            return Sensitivity.SENSITIVE in (self.of_term(kind, text) for text in texts)
-        names = (*texts, *map(self._topics.shown_as, texts)) if len(self._read) else ()
+            judged = (self._topics.of_author(text, self._read_with(kind, text)) for text in texts)
+            return Sensitivity.SENSITIVE in judged
+        names = (*texts, *map(self._topics.shown_as, texts))
         return Sensitivity.SENSITIVE in map(self._topics.of_text, names)
+
+    def _read_with(self, kind: Kind, text: str) -> list[int]:
+        has_it = self._terms == self._topics.catalog.term(kind, text)
+        return list(self._read[self._owners[has_it]].tolist())
 
 
 class _Lists:
@@ -130,15 +137,17 @@ class _Lists:
         return Sensitivity.HARMLESS if is_harmless_topic(found) else Sensitivity.UNKNOWN
 
 
-def _judge_title(catalog: Catalog, lists: _Lists, title: int) -> Sensitivity:
+def _judge_title(
+    catalog: Catalog, lists: _Lists, of_text: Callable[[str], Sensitivity], title: int
+) -> Sensitivity:
     """Harmless if it is literature with no sensitive word, or on harmless topics or shelves."""
     record = catalog.record(title)
     if stated := lists.stated(record["title"]):
         return stated
-    topics = {*map(lists.judge, (*record["genres"], *record["subjects"]))}
+    topics = {*map(of_text, (*record["genres"], *record["subjects"]))}
     shelf = class_of(record["call_number"], record["medium"]).topic
-    named = (record["title"], record["series"] or "", "" if record["fiction"] else shelf)
-    if Sensitivity.SENSITIVE in {*topics, *map(lists.judge, named)}:
+    named = map(of_text, (record["series"] or "", "" if record["fiction"] else shelf))
+    if Sensitivity.SENSITIVE in {*topics, *named, lists.judge(record["title"])}:
         return Sensitivity.SENSITIVE
     # A genre alone does not tell: a memoir or a cookbook may be about an illness.
     plain = record["subjects"] and topics == {Sensitivity.HARMLESS}

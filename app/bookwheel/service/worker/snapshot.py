@@ -15,6 +15,7 @@ from bookwheel.engine.ranking.similar import with_newer_works
 from bookwheel.engine.rules.curation import Curation
 from bookwheel.engine.rules.library import LibraryRules
 from bookwheel.experiments.arms import Arm, Experiment
+from bookwheel.presentation.cards import Cards
 from bookwheel.records import Strategy
 from bookwheel.store.artifacts.index import IndexState, load_index
 from bookwheel.store.artifacts.registry import LIVE, Published, read_experiments, read_registry
@@ -32,6 +33,7 @@ class Recommender(NamedTuple):
     """One way of making pages: the usual one, or an arm of an experiment."""
 
     context: ServingContext
+    cards: Cards
     model: Published | None
     preset: Preset
     strategy: Strategy = "combined"
@@ -106,14 +108,15 @@ def load_snapshot(database: Database, arrays: Arrays) -> Snapshot:
         fetched = arrays.version == index_state.version
         hidden = () if fetched and index_state.has_all_titles else hidden_titles(connection)
     rules = LibraryRules(arrays.index.catalog, curation, np.array(hidden, np.int32))
+    cards = Cards(arrays.index.catalog, curation, settings)
 
     def recommender(slot: str, arm: Arm | None, *names: str) -> Recommender:
         entry, model = arrays.models.get(slot) or (None, Model())
         context = ServingContext(arrays.index, model, rules)
         if not arm:
-            return Recommender(context, entry, settings.page_preset())
+            return Recommender(context, cards, entry, settings.page_preset())
         preset = settings.arm_preset(arm.preset)
-        return Recommender(context, entry, preset, arm.strategy, *names)
+        return Recommender(context, cards, entry, preset, arm.strategy, *names)
 
     held = {slot: entry.id for slot, (entry, _) in sorted(arrays.models.items())}
     running = experiments.running
