@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import numpy as np
 
-from bookwheel.engine.carousels.appeal import suits
+from bookwheel.engine.ranking.habits import Habits
 from bookwheel.engine.ranking.model import Model
 from bookwheel.engine.ranking.profile import Profile
 from bookwheel.records import Title
@@ -88,7 +88,7 @@ def test_a_genre_that_is_rare_beside_the_favorite_gives_no_pick():
     visit = visit_of(titles, [f"space-{n}" for n in range(12)] + stray, town_loans())
     unread = [n for n in range(1, len(visit.catalog)) if visit.catalog.record(n)["id"] not in stray]
     profile = Profile(visit.context.index, Model(), visit.request.patron.loans)
-    suited = map(visit.catalog.record, np.array(unread)[suits(profile, np.array(unread))])
+    suited = map(visit.catalog.record, np.array(unread)[Habits(profile).suit(np.array(unread))])
     authors = {title.author for title in titles if title.id in stray}
     assert {each["genres"][0] for each in suited if each["author"] not in authors} == {
         "Science fiction"
@@ -109,4 +109,7 @@ def test_a_reader_of_novels_gets_facts_as_picks_only_on_a_favorite_theme():
     others = [book("cosmos", ("Space",), False), book("alaska", ("Survival",), False)]
     visit = visit_of(read + others, [title.id for title in read])
     profile = Profile(visit.context.index, Model(), visit.request.patron.loans)
-    assert suits(profile, visit.catalog.numbers(["cosmos", "alaska"])).tolist() == [True, False]
+    assert Habits(profile).suit(visit.catalog.numbers(["cosmos", "alaska"])).tolist() == [
+        True,
+        False,
+    ]

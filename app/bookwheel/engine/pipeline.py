@@ -20,6 +20,7 @@ from bookwheel.engine.carousels.seeds import find_seeds, seeds_of_catalog
 from bookwheel.engine.carousels.strategies import FillInputs, Pick
 from bookwheel.engine.index.popularity import Index
 from bookwheel.engine.presets import Preset
+from bookwheel.engine.ranking.habits import Habits
 from bookwheel.engine.ranking.model import Model
 from bookwheel.engine.ranking.profile import Profile
 from bookwheel.engine.ranking.scorers import model_scorer, top_works
@@ -116,6 +117,7 @@ def row_inputs(context: ServingContext, request: PageRequest, ranking: Ranking) 
         index,
         rules,
         profile,
+        Habits(profile),
         eligibility,
         discretion,
         predictions,

@@ -170,11 +170,15 @@ class Recommendations:
         async def encoded(caller: Caller) -> _Made:
             async with self._runtime.anonymous.turn() if caller.role == "anyone" else nullcontext():
                 reply = await make(caller)
-                return orjson.dumps(reply), choices.filters.available or _has_shelf_row(reply)
+                body = orjson.dumps(reply)
+                if not caller.shelves:  # then it can be finished before it is cached
+                    body = with_availability(body, caller.shelves, None)
+                return body, choices.filters.available or _has_shelf_row(reply)
 
         async def answer(caller: Caller) -> bytes:
             reply = await self._cached(caller, (request, choices), partial(encoded, caller))
-            return with_availability(reply, caller.shelves, choices.filters.branch)
+            shelves = caller.shelves
+            return with_availability(reply, shelves, choices.filters.branch) if shelves else reply
 
         if caller.patron_state:
             with suppress(UnavailableError):

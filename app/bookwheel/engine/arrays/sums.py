@@ -36,7 +36,7 @@ class SparseSums(NamedTuple):
 
     def at(self, keys: Array) -> Array:
         """The sums of these keys; zeros for those that have none."""
-        return self.over(Ragged(np.arange(len(keys) + 1), as_int32s(keys)), np.arange(len(keys)))
+        return _at(as_int32s(keys), as_int32s(self.keys), _table(self.sums))
 
     def over(self, lists: Ragged, rows: Array) -> Array:
         """For each of `rows`, the total over the keys on its list."""
@@ -112,6 +112,16 @@ def _isin(values: Int32s, keys: Int32s) -> Array:
     for index, value in enumerate(values):
         found[index] = slots[_slot(slots, keys, value)] > 0
     return found
+
+
+@compiled
+def _at(values: Int32s, keys: Int32s, sums: Table) -> Array:
+    slots, rows = _filled(keys), np.zeros((len(values), sums.shape[1]), np.float32)
+    for index, value in enumerate(values):
+        found = slots[_slot(slots, keys, value)]
+        for column in range(sums.shape[1] if found else 0):
+            rows[index, column] = sums[found - 1, column]
+    return rows
 
 
 @compiled

@@ -10,7 +10,6 @@ from bookwheel.engine.arrays import NOTHING, Array, among, distinct
 from bookwheel.engine.arrays.sums import SparseSums, isin
 from bookwheel.engine.carousels.appeal import (
     appeal_of,
-    is_of_their_kind,
     log_chances,
     weekly_luck,
     weekly_seed,
@@ -73,7 +72,7 @@ def gather(rows: list[Row], inputs: RowInputs, score: Scorer) -> CandidatePool:
         predicted, others = _rotated(predicted, others, inputs)
     titles = eligibility.unrepeated(np.concatenate((predicted, others)), by_staff)
     if preset.familiar_media:
-        titles = titles[is_of_their_kind(inputs.profile, titles) | isin(titles, by_staff)]
+        titles = titles[inputs.habits.allow(titles) | isin(titles, by_staff)]
     predicted = predicted[isin(predicted, titles)]
     appeal = NOTHING if preset.pick_share is None else appeal_of(titles, len(predicted), inputs)
     mixed = preset.guarded and all(eligibility.audiences[[CHILD, ADULT]])

@@ -11,7 +11,6 @@ import numpy as np
 
 from bookwheel.engine.arrays import Array, among, evenly
 from bookwheel.engine.arrays.sums import once_each
-from bookwheel.engine.carousels.appeal import suits
 from bookwheel.engine.carousels.rows import ROW_TYPES, Row, RowInputs, RowType, Wanted, Words
 from bookwheel.engine.carousels.seeds import Seeds, Terms
 from bookwheel.engine.index.columns import CHILD, Kind
@@ -93,7 +92,7 @@ class TopPicks(RowType, name="top_picks"):
     def wanted(self, row: Row, inputs: RowInputs) -> Wanted:
         titles = inputs.predictions
         if inputs.fill.preset.pick_share:  # in a small catalog, the good ones soon run out
-            titles = titles[suits(inputs.profile, titles) | (np.arange(len(titles)) < _SURE_PICKS)]
+            titles = titles[inputs.habits.suit(titles) | (np.arange(len(titles)) < _SURE_PICKS)]
         return Wanted(inputs.index.catalog.work[titles])
 
     def title(self, row: Row, words: Words) -> str:
@@ -212,7 +211,7 @@ class OnTheShelf(RowType, name="shelf"):
         titles = np.concatenate((inputs.predictions, popular[:_SHELF_DEPTH], evenly(held, 100)))
 
         def belonging(titles: Array) -> Array:
-            return (among(titles, held) & suits(inputs.profile, titles)).nonzero()[0]
+            return (among(titles, held) & inputs.habits.suit(titles)).nonzero()[0]
 
         return Wanted(catalog.work[titles[belonging(titles)]], among=belonging)
 

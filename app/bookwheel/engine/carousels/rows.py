@@ -9,6 +9,7 @@ from bookwheel.engine.arrays import NOTHING, Array
 from bookwheel.engine.carousels.seeds import Seeds, Terms
 from bookwheel.engine.carousels.strategies import FillInputs
 from bookwheel.engine.index.popularity import Index
+from bookwheel.engine.ranking.habits import Habits
 from bookwheel.engine.ranking.profile import Profile
 from bookwheel.engine.rules.curation import Curation
 from bookwheel.engine.rules.eligibility import Eligibility
@@ -45,6 +46,7 @@ class RowInputs:
     index: Index
     rules: LibraryRules
     profile: Profile
+    habits: Habits
     eligibility: Eligibility
     discretion: Discretion
     predictions: Array

@@ -20,7 +20,9 @@ from bookwheel.engine.ranking.tfidf import token_cosines, token_profile
 _TERMS = np.array([1, 1.5, 0.5, 0.3, 0], np.float32)
 """Of sharing all terms of each `Kind`."""
 _TEXT, _TOKENS, _TOKENS_ALONE, _TOGETHER = 2, 4, 7, 3
-_PERIOD, _AUDIENCE, _FICTION, _MEDIUM, _IN_A_SERIES, _BUNDLE = 1, 0.5, 0.7, 1, 0.3, -0.7
+_TRAITS = np.array([0.5, 0.7, 1, 0.3])
+"""Of the same audience, fiction or not, medium, and being in a series or not."""
+_PERIOD, _BUNDLE = 1, -0.7
 _FLOOR, _FLOOR_WITHOUT_TEXT = 1.4, 0.8
 """Of what two works have in common beyond their kind and period. One genre alone is under it."""
 _OF_THE_BEST, _HIGHEST_FLOOR = 0.6, 1.9
@@ -66,7 +68,8 @@ class SimilarWorks:
         common, is_certain = self._in_common(works)
         floor = _FLOOR if self._vector.any() else _FLOOR_WITHOUT_TEXT
         by_others = common[self._catalog.author[works] != self._catalog.author[self._work]]
-        floor = np.clip(_OF_THE_BEST * np.sort(by_others)[-3:][:1].sum(), floor, _HIGHEST_FLOOR)
+        third_best = sum(np.sort(by_others)[-3:][:1].tolist())
+        floor = min(max(_OF_THE_BEST * third_best, floor), _HIGHEST_FLOOR)
         enough = is_certain & (common >= floor)
         works, common = works[enough], common[enough]
         works = works.take(best(common + self._same_kind(works), len(works)))
@@ -90,7 +93,7 @@ class SimilarWorks:
         text = _TEXT * self._text.at(works) @ self._vector
         about = by_terms + text + (_TOKENS if self._vector.any() else _TOKENS_ALONE) * tokens
         # Best sellers share readers whatever they are about.
-        together = _TOGETHER * self._together.at(works)[:, 0] * np.clip(about, 0.7, 1)
+        together = _TOGETHER * self._together.at(works)[:, 0] * about.clip(0.7, 1)
         shared = self._telling.over(catalog.tokens, works)[:, 0]
         # Long blurbs of a record and of a film share some rare words by chance.
         medium, own = (catalog.broad_medium[catalog.medium[each]] for each in (works, self._work))
@@ -99,20 +102,22 @@ class SimilarWorks:
 
     def _same_kind(self, works: Array) -> Array:
         catalog, both = self._catalog, np.concatenate((self._work, works))
-        years = catalog.first_published[both]
+        years = catalog.first_published.take(both)
         # Ten years matter between recent books, and not between old ones.
-        ages = np.log(np.maximum(catalog.latest_year - years.astype(np.float32), 0) + 5)
+        ages = np.maximum(catalog.latest_year - years.astype(np.float32), 0) + 5
         period = np.where(
-            (years[1:] != 0) & (years[0] != 0), np.exp(-2 * abs(ages[1:] - ages[0])), 0.4
+            years * (years[0] != 0), np.minimum(ages / ages[0], ages[0] / ages) ** 2, 0.4
         )
-        return np.add(
-            _PERIOD * period
-            + _AUDIENCE * _agreement(catalog.audience[both])
-            + _FICTION * _agreement(catalog.fiction[both])
-            + _MEDIUM * _agreement(1 + catalog.broad_medium[catalog.medium[both]])
-            + _IN_A_SERIES * _agreement(1 + (catalog.series[both] > 0)),
-            _BUNDLE * catalog.bundle[works],
+        codes = np.array(
+            [
+                catalog.audience.take(both),
+                catalog.fiction.take(both),
+                1 + catalog.broad_medium.take(catalog.medium.take(both)),
+                1 + (catalog.series.take(both) > 0),
+            ]
         )
+        agreement = np.where(codes * codes[:, :1], codes == codes[:, :1], 0.5)  # a blank is half
+        return (_PERIOD * period + _TRAITS @ agreement + _BUNDLE * catalog.bundle.take(both))[1:]
 
 
 def varied(catalog: Catalog, titles: Array, count: int) -> Array:
@@ -148,8 +153,3 @@ def with_newer_works(model: Model, index: Index) -> Model:
         return replace(space, newer=newer, newer_codes=encode(means))
 
     return replace(model, text=placed(model.text), sequence=placed(model.sequence))
-
-
-def _agreement(codes: Array) -> Array:
-    """Of each code with the first: 1 if equal, 0 if not, and a half if either is blank."""
-    return np.where((codes[1:] > 0) & (codes[0] > 0), codes[1:] == codes[0], 0.5)
