@@ -18,7 +18,7 @@ x-bookwheel: &bookwheel
     BOOKWHEEL_DATABASE_URL: postgresql://bookwheel:${POSTGRES_PASSWORD:?run make env}@postgres/bookwheel
     BOOKWHEEL_REDIS_URL: redis://:${REDIS_PASSWORD:?run make env}@redis/0
     BOOKWHEEL_SECRET: ${BOOKWHEEL_SECRET:?run make env}
-    TZ: ${TZ:-UTC} # for times without a zone, and for when the day turns
+    TZ: ${TZ:-} # for times without a zone, and for when the day turns
   depends_on:
     postgres: {condition: service_healthy}
     redis: {condition: service_started} # pages are served without it

@@ -37,6 +37,11 @@ class Policy(BaseModel, frozen=True):
     def zone(self) -> tzinfo:
         return zone_named(self.time_zone or "UTC")
 
+    @property
+    def days_of_events(self) -> int:
+        """For how long impressions and clicks are kept."""
+        return min(self.event_days, self.retention_days or self.event_days)
+
     def restated(self, settings: Settings, secret: Secret) -> Self:
         """With what the settings state, and without what their file has ceased to state."""
         stated = settings.model_dump(include=settings.model_fields_set & {*POLICY_SETTINGS})

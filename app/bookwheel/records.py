@@ -73,7 +73,7 @@ class Holding(NamedTuple):
 
 
 class Loan(NamedTuple):
-    """A patron borrowed a title, at a Unix time."""
+    """A patron borrowed a title. `at` is in microseconds since 1970."""
 
     user_id: str
     title: int

@@ -184,10 +184,11 @@ def _address(source: str | None, url: SecretStr | str | None) -> str:
     return text.partition("/cgi-bin/")[0].rstrip("/") if source == "koha" else text
 
 
-def load_settings(**overrides: Any) -> Settings:
+def load_settings() -> Settings:
+    """From the environment and the settings file. A mistake in either is named."""
     _refuse_misspelled_variables()
     try:
-        settings = Settings(**overrides)
+        settings = Settings()
         settings.page_preset()
         if (file := _config_file()).is_file():
             names = TomlConfigSettingsSource(Settings, file).toml_data

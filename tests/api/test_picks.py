@@ -146,3 +146,20 @@ def test_undoing_a_dismissal_brings_the_work_back(api):
         account.delete(f"/account/not-interested/{title}").raise_for_status()
     assert title in shown(page(api, user))
     assert api.get(f"/users/{user}/data").json()["events"] == []
+
+
+def test_a_search_finds_what_people_type(town, anyone):
+    adults = [Title(f"a{n}", f"Dog {n}", audience="adult") for n in range(2_100)]
+    named = {"dog": "Dog Days", "charlottes web": "Charlotte's Web", "él": "Él"}
+    stock(town, adults + [Title(each, each, audience="child") for each in named.values()])
+    for typed, title in named.items():
+        reply = anyone.get("/picks/titles", params={"q": typed, "audience": "child"})
+        assert title in reply.text
+
+
+def test_a_click_on_a_page_for_some_titles_is_heard(api):
+    row = api.post("/recommendations", json={"titles": ["space-1"]}).json()["carousels"][0]
+    event = {"type": "click", "user_id": "new", "title_id": "space-2", "carousel": row["id"]}
+    api.post("/events", json=[event]).raise_for_status()
+    assert api.get("/users/new/data").json()["events"][0]["row_type"] == row["type"]
+    assert api.get(f"/users/new/carousels/{row['id']}").status_code == 404

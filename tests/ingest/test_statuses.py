@@ -5,8 +5,9 @@ from tests.ingest.exports import delimited, marc, problems, record
 
 STATUSES = {
     (False, None): "Not Available|ON_ORDER|ONORDER|Bestellt|In bestelling|En pedido|Perdido"
-    "|Vermisst|Afgeschreven|Égaré|nicht verfügbar|LostAndPaid",
-    (True, True): "Checked out|IN_TRANSIT|Prêté|Ausgeliehen|On holds shelf",
+    "|Vermisst|Afgeschreven|Égaré|nicht verfügbar|LostAndPaid"
+    "|No longer available|Not yet available|Out of circulation",
+    (True, True): "Checked out|IN_TRANSIT|Prêté|Ausgeliehen|On holds shelf|Not on shelf",
     (True, False): "Available|On shelf|Disponible|Verfügbar",
 }
 

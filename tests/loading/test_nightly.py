@@ -272,3 +272,58 @@ def test_an_import_holds_up_no_erasure_or_post_and_honors_both(postgres_settings
             counts = loans.add_loans(database, connection, meanwhile())
         assert counts == (37_499, 1, 12_500)
         assert library.loans("ann") == []
+
+
+@pytest.mark.parametrize("times", [1, 2])
+def test_a_file_of_summaries_shows_no_hidden_or_removed_title_again(desk, times):
+    full = "title_id,title,author,hidden\n" + "".join(f"t{n},Book,Ann,{n == 1}\n" for n in range(9))
+    desk.load("titles", full)
+    desk.load("titles", full.removesuffix("t8,Book,Ann,False\n"), replace=True)
+    desk.load("titles", "title_id,title,summary\n" + "t1,Book,A tale\nt8,Book,A tale\n" * times)
+    assert {(desk.titles()[each].hidden, desk.titles()[each].author) for each in ("t1", "t8")} == {
+        (True, "Ann")
+    }
+    desk.load("titles", full)
+    assert not desk.titles()["t8"].hidden
+
+
+def test_a_subject_does_not_make_an_adults_book_a_childs(desk):
+    desk.load("titles", "title_id,title,audience\n1,A,adult\n2,B,\n")
+    desk.load(
+        "titles",
+        "title_id,title,subjects\n1,A,Cats -- Juvenile fiction\n2,B,Cats -- Juvenile fiction\n",
+    )
+    assert [title.audience for title in desk.titles().values()] == ["adult", "child"]
+
+
+def test_a_suppression_is_lifted(desk):
+    for code, hidden in (("n", True), ("-", False)):
+        desk.load("titles", f"title_id,title,bcode3\n1,A,{code}\n")
+        assert desk.titles()["1"].hidden is hidden
+
+
+def test_a_removed_copy_no_longer_gives_its_title_an_audience(desk):
+    desk.state(codes={"shelf": {"J": {"audience": "child"}}})
+    desk.load("titles", "title_id,title,audience\n1,A,adult\n")
+    kept = "copy_id,title_id,shelf\nc2,1,\n"
+    desk.load("copies", kept + "c1,1,J\n")
+    assert desk.titles()["1"].audience == "child"
+    desk.load("copies", kept, replace=True)
+    assert desk.titles()["1"].audience == "adult"
+
+
+def test_only_checkouts_are_loans_however_the_others_are_named(desk):
+    desk.stock()
+    events = ("Checked out", "Return", "Check in", "Hold placed")
+    desk.load(
+        "loans",
+        "user_id,title_id,event\n" + "".join(f"ann,t{n},{e}\n" for n, e in enumerate(events)),
+    )
+    assert [title for title, _ in desk.loans("ann")] == ["t0"]
+
+
+def test_an_unreadable_row_does_not_keep_a_removed_history(library):
+    library.stock()
+    library.load("loans", HISTORY + BOB + "cy,t1,2024-03-01\ncy,t2,2024-03-02\n")
+    library.load("loans", HISTORY + 'bob,"t1,2024-02-01\n', replace=True)
+    assert (len(library.loans("bob")), library.loans("cy")) == (1, [])

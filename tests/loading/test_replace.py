@@ -55,7 +55,7 @@ def test_a_rejected_row_keeps_its_loan_and_no_other(library, spoilt):
 
 
 @pytest.mark.parametrize("spoilt", ["ann,t3,13 Jan, 2024", 'ann,"t3,2024-01-13'])
-def test_a_row_whose_cells_run_together_keeps_every_loan(library, spoilt):
+def test_a_row_whose_cells_run_together_keeps_every_loan_of_its_patron(library, spoilt):
     library.stock()
     library.load("loans", HEADER + "".join(HISTORY))
     library.load("loans", HEADER + "".join(HISTORY[4:]) + spoilt, replace=True, force=True)

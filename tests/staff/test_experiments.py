@@ -199,3 +199,21 @@ def test_an_ordinary_name_and_an_arm_without_clicks(town, staff):
     record_visits(town, {"usual": 0, "fresh": 0.2}, patrons=40)
     arms = staff.get("/staff/experiments/Spring (2027%2F28)").json()["arms"]
     assert arms[0]["clicks"]["count"] == 0 < arms[1]["clicks"]["count"]
+
+
+@on_sqlite
+def test_an_arm_is_as_patrons_get_it_unless_stated_and_counts_only_its_own_strategy(
+    town, api, staff
+):
+    publish_untrained(town, "blend", live=True)
+    start(staff, "first")
+    staff.post("/staff/experiments/first/adopt", json={"arm": "fresh"}).raise_for_status()
+    start(staff, arms=[{"name": "usual"}, {"name": "other", "strategy": "diversity"}])
+    assert [(arm.preset, arm.strategy) for arm in running(town).arms] == [
+        ("paper", "novelty"),
+        ("paper", "diversity"),
+    ]
+    row = page(api, FANS[0], strategy="original")["carousels"][0]
+    event = {"type": "click", "user_id": FANS[0], "title_id": "space-55", "carousel": row["id"]}
+    api.post("/events", json=[event]).raise_for_status()
+    assert totals(town) == [0, 0, 0]

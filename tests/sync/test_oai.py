@@ -168,3 +168,9 @@ def test_a_list_that_goes_in_circles_is_given_up(oai):
     oai.site.answer = lambda path, *rest: oai.answer(path.replace("Token=12", "Token=0"), *rest)
     with pytest.raises(SourceError, match="same page"):
         oai.ours.sync()
+
+
+def test_a_redirect_is_reported_without_the_password(oai, connect):
+    oai.site.fault = lambda _: "redirect"
+    with pytest.raises(SourceError, match=r"redirects to http://127\S+/sign-in"):
+        connect("oai-pmh", oai.site.url.replace("//", "//me:hunter2@")).sync()

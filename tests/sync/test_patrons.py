@@ -10,7 +10,7 @@ from bookwheel.service.records import PostedLoan, forget_loan, post_loans
 from bookwheel.store.patrons import rights
 from bookwheel.store.patrons.accounts import find_patrons
 from bookwheel.store.patrons.events import Event, add_events
-from bookwheel.times import SECOND
+from bookwheel.times import SECOND, now
 from tests.support.library import stock
 from tests.sync.synced import THEN
 from tests.sync.systems import marcxml
@@ -163,3 +163,12 @@ def test_a_new_home_library_retires_the_patrons_pages(koha):
     koha.sql("UPDATE borrowers SET branchcode = 'EAST' WHERE borrowernumber = 701")
     koha.ours.sync()
     assert (koha.ours.data(701).branch, stamp() != before) == ("EAST", True)
+
+
+def test_a_weeded_copys_loan_from_a_file_survives_though_it_was_read_in_another_zone(koha):
+    database, hour = koha.ours.database, 3_600 * SECOND
+    stock(database, [Title("1", "Tale 1")], [("701", "1", (THEN + 864_000) * SECOND + hour)])
+    database.policy = database.policy.in_zone("Europe/Berlin", since=now())
+    koha.weed(1)
+    koha.ours.sync()
+    assert koha.ours.loans(701) == [1, 2]

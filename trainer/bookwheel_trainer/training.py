@@ -60,6 +60,7 @@ def train_and_publish(
                 live=name == names[0] and not standby,
             )
             published.append(entry)
+            started = time.monotonic()
     return published
 
 

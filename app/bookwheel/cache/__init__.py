@@ -4,6 +4,8 @@ from typing import Protocol
 
 
 class Cache(Protocol):
+    """Bytes by key, each for some seconds."""
+
     async def get(self, key: bytes) -> bytes | None: ...
 
     async def set(self, key: bytes, value: bytes, seconds: int) -> None: ...

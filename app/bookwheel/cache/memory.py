@@ -5,6 +5,8 @@ from collections import OrderedDict
 
 
 class MemoryCache:
+    """A `Cache` that drops the least recently used entries when it is full."""
+
     def __init__(self, max_bytes: int = 64 << 20) -> None:
         self._entries: OrderedDict[bytes, tuple[float, bytes]] = OrderedDict()
         self._room = max_bytes

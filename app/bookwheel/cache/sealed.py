@@ -18,6 +18,8 @@ _NONCE_BYTES = 12
 
 
 class Entry:
+    """The place in a cache for the reply to one request."""
+
     def __init__(self, cache: Cache, secret: Secret, request: Sequence[object]) -> None:
         derived = secret.derive("cache", orjson.dumps(request, default=tuple), 48)
         self._cache = cache

@@ -37,14 +37,12 @@ def start(
     from bookwheel.service import experiments
 
     with database() as opened:
-        usual = experiments.read_overview(opened).usual.model_dump()
-        arms = [usual | _stated(text) for text in arm]
+        arms = [*map(_stated, arm)]
         try:
             design = ExperimentSpec(name=name, arms=arms, planned_patrons=planned_patrons)
         except ValidationError as error:
-            complaint = first_complaint(error.errors()).removeprefix(": ")
-            raise InvalidInputError(f"{complaint}. See --help.") from None
-        experiments.start(opened, design)
+            raise InvalidInputError(f"{first_complaint(error.errors())}. See --help.") from None
+        design = experiments.start(opened, design)
     say(f"Started {name}: {' against '.join(map(_described, design.arms))}.")
 
 

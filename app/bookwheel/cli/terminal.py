@@ -45,7 +45,7 @@ def database(policy: "PolicyUse" = "try") -> Iterator["Database"]:
 
 
 def keep_policy(opened: "Database") -> None:
-    """For the commands that set the library's policy: `serve`, `train` and a good import."""
+    """Store the settings' policy for every process, and say what changed."""
     from bookwheel.store.db import policy
 
     if changed := policy.keep_policy(opened):

@@ -18,6 +18,14 @@ class SkippedError(ValueError):
     """A sound row that we have no use for, such as a renewal."""
 
 
+class UnsplitError(ValueError):
+    """A row whose `cells` cannot be put in their columns."""
+
+    def __init__(self, reason: str, cells: list[str]) -> None:
+        super().__init__(reason)
+        self.cells = cells
+
+
 @dataclass
 class FileReport:
     """What became of one source's rows. No reason quotes a row, which may hold a patron's id."""

@@ -57,7 +57,10 @@ class Access:
     async def issue_token(
         self, patron_key: bytes, audience: Audience | None, purpose: Purpose
     ) -> tuple[str, datetime]:
-        """`readers` fixes the audience. `young` tells the widget what the loans suggest."""
+        """A signed token for one patron, and when it expires.
+
+        `readers` fixes the audience. `young` tells the widget what the loans suggest.
+        """
         lifetime = timedelta(minutes=self._runtime.settings.token_minutes)
         expires = datetime.now(UTC).replace(microsecond=0) + lifetime
         claims = {"sub": patron_key.hex(), "aud": _AUDIENCES[purpose], "exp": expires}
@@ -83,7 +86,7 @@ class Access:
 
     async def young_audience(self, patron_key: bytes) -> Audience | None:
         """A patron whose loans are out of reach may be a child."""
-        reads, catalog = self._runtime.reads, self._runtime.snapshot.usual.context.index.catalog
+        reads, catalog = self._runtime.reads, self._runtime.snapshot.catalog
         with suppress(UnavailableError):
             reader = await reads.reader(await reads.patron_state(patron_key), None)
             return young_audience(catalog, reader.loans)

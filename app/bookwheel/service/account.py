@@ -7,8 +7,8 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from bookwheel.engine.index.catalog import Catalog
-from bookwheel.errors import NotFoundError
 from bookwheel.service.picks import Picker
+from bookwheel.service.records import title_number
 from bookwheel.store.db.database import Database
 from bookwheel.store.patrons import preferences, rights
 
@@ -82,7 +82,7 @@ def offered_choices(catalog: Catalog) -> dict[str, list[str]]:
 def keep_picks(
     database: Database, picker: Picker, key: bytes, title_ids: list[str], genres: list[str]
 ) -> None:
-    """Only new picks are checked, or one that has since been withdrawn would hold up the others."""
+    """Replace a patron's picks. Only new ones are checked: an old one may have been withdrawn."""
     kept = rights.export(database, key).preferences
     picker.checked([each for each in title_ids if each not in kept["titles"]], [])
     own, new = (
@@ -95,6 +95,5 @@ def keep_picks(
 
 def undo_dismissal(database: Database, catalog: Catalog, key: bytes, title_id: str) -> None:
     """For every edition, since a mark on any hides the work."""
-    if not (title := catalog.number(title_id)):
-        raise NotFoundError("No title has this id.")
+    title = title_number(catalog, title_id)
     preferences.undo_dismissal(database, key, catalog.editions[int(catalog.work[title])].tolist())

@@ -46,7 +46,11 @@ def read_overview(database: Database) -> Overview:
     )
 
 
-def start(database: Database, design: ExperimentSpec) -> None:
+def start(database: Database, design: ExperimentSpec) -> ExperimentSpec:
+    """Start an experiment, and return it in full. What an arm leaves out is as patrons get it."""
+    usual = read_overview(database).usual
+    arms = (usual.model_copy(update=arm.model_dump(exclude_unset=True)) for arm in design.arms)
+    design = design.model_copy(update={"arms": tuple(arms)})
     for one, other in combinations(design.arms, 2):
         if one == other.model_copy(update={"name": one.name}):
             raise InvalidInputError(
@@ -68,6 +72,7 @@ def start(database: Database, design: ExperimentSpec) -> None:
         )
 
     _change(database, change)
+    return design
 
 
 def stop(database: Database, name: str) -> None:
@@ -103,8 +108,7 @@ def read_results(database: Database, name: str) -> Results:
     with database.read() as connection:
         experiment = _named(read_experiments(connection), name)
         results = analyze(experiment, count_by_arm(connection, name, database.policy.zone))
-    days = database.policy.event_days
-    days = min(days, database.policy.retention_days or days)
+    days = database.policy.days_of_events
     oldest, kept = now() - days * DAY, f"Events are kept for {days} days"
     if (experiment.stopped_at or now()) < oldest:
         results.verdict = Verdict(outcome="expired", text=f"{kept}, so these results are gone.")

@@ -49,7 +49,7 @@ def render_metrics(snapshot: Snapshot, news: News) -> bytes:
         _AGES[name].set((now() - time) / 1e6 if time else float("nan"))
     problems = judge(
         news.runs,
-        has_titles=len(snapshot.usual.context.index.catalog) > 1,  # number 0 stands for none
+        has_titles=len(snapshot.catalog) > 1,  # number 0 stands for none
         changed_at=times["catalog"],
         trained_at=times["model"],
     )

@@ -77,6 +77,8 @@ class Page:
             recommender.experiment,
         )
         self._strategy = choices.strategy or recommender.strategy
+        if self._strategy != recommender.strategy:  # then the page is not the arm's
+            self._experiment = ""
         self.personal = plan.inputs.personal or any(each.row.type == "liked" for each in plan.rows)
         self._owner = patron_key if self.personal else None
 

@@ -13,7 +13,7 @@ from bookwheel.errors import InvalidInputError
 from bookwheel.records import Audience, Preferences
 from bookwheel.service.search import find_titles
 
-_FOUND, _LOOKED_AT = 8, 200
+_FOUND = 8
 _GENRES, _SAMPLE, _FEWEST = 12, 2_000, 4
 
 
@@ -28,8 +28,9 @@ class Picker:
 
     def titles(self, typed: str) -> Array:
         """Those whose title and author have words that start so."""
-        found = np.array(find_titles(self._context.index, typed, _LOOKED_AT), np.int32)
-        return self._eligibility.admit(self._catalog.work[found])[:_FOUND]
+        editions = self._eligibility.editions
+        found = find_titles(self._context.index, typed, 4 * _FOUND, lambda w: w[editions(w) > 0])
+        return self._eligibility.admit(self._catalog.work[np.array(found, np.int32)])[:_FOUND]
 
     def genres(self) -> list[str]:
         """The commonest that may head a personal row, as the catalog spells them."""

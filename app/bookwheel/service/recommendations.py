@@ -34,7 +34,8 @@ from bookwheel.records import Preferences
 from bookwheel.service.access import Caller
 from bookwheel.service.metrics import CACHE_HITS, CACHE_MISSES, FALLBACKS
 from bookwheel.service.page import Choices, Page, pack, unpack
-from bookwheel.service.row_ids import RowIds
+from bookwheel.service.records import title_number
+from bookwheel.service.row_ids import NOBODY, RowIds
 from bookwheel.service.worker.runtime import Runtime
 from bookwheel.service.worker.snapshot import Recommender
 from bookwheel.store.patrons.accounts import is_kept
@@ -95,7 +96,7 @@ class Recommendations:
 
     async def similar(self, caller: Caller, choices: Choices, title_id: str, limit: int) -> bytes:
         async def make(caller: Caller) -> dict[str, Any]:
-            context, title = _usual(caller).context, _title(caller, title_id)
+            context, title = _usual(caller).context, title_number(caller.snapshot.catalog, title_id)
             patron = await self._history(caller, choices)
             picks = similar_titles(context, title, patron, choices.filters, limit)
             why = reasons(context, title, picks, choices.locale)
@@ -160,7 +161,7 @@ class Recommendations:
         shelves = self._runtime.shelves
         recommender = recommender.with_shelves(shelves)
         plan = planner(recommender.context, _page_request(recommender, reader, choices))
-        page = Page(recommender, plan, choices, self.row_ids, b"nobody")
+        page = Page(recommender, plan, choices, self.row_ids, NOBODY)
         reply = orjson.dumps(page.listing(len(plan.rows)))
         return with_availability(reply, shelves, choices.filters.branch)
 
@@ -202,7 +203,7 @@ class Recommendations:
         return made[0] if made else unpack(packed, _recommender(caller), choices.today)
 
     async def _record_page(self, caller: Caller, choices: Choices, title_id: str) -> Page:
-        usual, title = _usual(caller), _title(caller, title_id)
+        usual, title = _usual(caller), title_number(caller.snapshot.catalog, title_id)
         request = _page_request(usual, await self._history(caller, choices), choices)
         plan = plan_record_page(usual.context, request, title)
         in_order = choices._replace(strategy="original")
@@ -228,7 +229,8 @@ class Recommendations:
         return value
 
     async def _request(self, caller: Caller, choices: Choices) -> _Request:
-        return _request(_recommender(caller), await self._history(caller, choices), choices)
+        recommender, patron = _recommender(caller), await self._history(caller, choices)
+        return with_picks(recommender.context, _page_request(recommender, patron, choices))
 
     async def _history(self, caller: Caller, choices: Choices) -> PatronHistory:
         if not (caller.patron_state and caller.patron_state.number):
@@ -245,19 +247,9 @@ class Recommendations:
         return Page(_recommender(caller), plan, choices, self.row_ids, caller.patron_key)
 
 
-def _request(recommender: Recommender, patron: PatronHistory, choices: Choices) -> _Request:
-    return with_picks(recommender.context, _page_request(recommender, patron, choices))
-
-
 def _page_request(recommender: Recommender, patron: PatronHistory, choices: Choices) -> PageRequest:
     preset = recommender.preset
     return PageRequest(preset, choices.today, patron, choices.filters, choices.public_by)
-
-
-def _title(caller: Caller, title_id: str) -> int:
-    if not (title := caller.snapshot.usual.context.index.catalog.number(title_id)):
-        raise NotFoundError("No title has this id.")
-    return title
 
 
 def _recommender(caller: Caller) -> Recommender:

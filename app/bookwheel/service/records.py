@@ -17,7 +17,7 @@ from bookwheel.store.patrons.events import Event, add_events
 from bookwheel.store.patrons.loans import LoanCounts, add_loans
 from bookwheel.times import DAY, now
 
-_NO_SUCH_TITLE = "No title has this id."
+NO_SUCH_TITLE = "No title has this id."
 
 
 class PostedLoan(NamedTuple):
@@ -31,15 +31,22 @@ class PostedEvent(NamedTuple):
     type: EventType
     title_id: str
     row_type: str
-    experiment: str | None = None
+    experiment: str | None
     """The one under which its page was made, if that is known."""
+
+
+def title_number(catalog: Catalog, title_id: str) -> int:
+    """That of a title that a caller names."""
+    if not (title := catalog.number(title_id)):
+        raise NotFoundError(NO_SUCH_TITLE)
+    return title
 
 
 def read_title(database: Database, title_id: str) -> Title:
     with database.read() as connection:
         title = titles.find_title(connection, title_id)
     if not title:
-        raise NotFoundError(_NO_SUCH_TITLE)
+        raise NotFoundError(NO_SUCH_TITLE)
     return title
 
 
@@ -70,7 +77,7 @@ def put_title(database: Database, title: Title) -> None:
 def withdraw_title(database: Database, title_id: str) -> None:
     with database.write() as connection:
         if not titles.withdraw_title(connection, title_id):
-            raise NotFoundError(_NO_SUCH_TITLE)
+            raise NotFoundError(NO_SUCH_TITLE)
         titles.mark_posted(connection, title_id)
         announce_titles(connection)
 
@@ -95,7 +102,7 @@ def forget_loan(database: Database, patron_key: bytes, title_id: str) -> None:
     with database.read() as connection:
         numbers = titles.title_numbers(connection, [title_id])
     if not numbers:
-        raise NotFoundError(_NO_SUCH_TITLE)
+        raise NotFoundError(NO_SUCH_TITLE)
     rights.forget(database, patron_key, numbers[title_id])
 
 

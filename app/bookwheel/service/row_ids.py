@@ -12,6 +12,9 @@ from bookwheel.engine.carousels.rows import Row
 from bookwheel.errors import NotFoundError
 from bookwheel.secret import Secret
 
+NOBODY = b"nobody"
+"""The owner of a page that was made for a list of titles. Its rows cannot be fetched."""
+
 _BLOCK = 24
 """Padding to this keeps an id's length from giving the heading away."""
 
@@ -25,6 +28,8 @@ class Opened(NamedTuple):
 
 
 class RowIds:
+    """Makes and reads the ids of carousels."""
+
     def __init__(self, secret: Secret) -> None:
         self._cipher = AESSIV(secret.derive("carousel"))
 
@@ -34,8 +39,9 @@ class RowIds:
         sealed = self._cipher.encrypt(plain + b" " * (-len(plain) % _BLOCK), [owner or b"anyone"])
         return urlsafe_b64encode(sealed).decode().rstrip("=")
 
-    def open(self, row_id: str, patron_key: bytes | None) -> Opened:
-        for owner in filter(None, (patron_key, b"anyone")):
+    def open(self, row_id: str, *owners: bytes | None) -> Opened:
+        """What an id holds, if it is anyone's or one of these owners'."""
+        for owner in filter(None, (*owners, b"anyone")):
             with suppress(InvalidTag, ValueError):
                 plain = self._cipher.decrypt(urlsafe_b64decode(row_id + "=="), [owner])
                 fields, length = orjson.loads(plain), len(Row._fields)

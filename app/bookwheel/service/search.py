@@ -1,14 +1,14 @@
 """Find titles and headings from a few typed letters."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import reduce
 
 import numpy as np
 
 from bookwheel.engine.arrays import NOTHING, Array, Texts, best, distinct
 from bookwheel.engine.index.catalog import Catalog
-from bookwheel.engine.index.columns import Kind
+from bookwheel.engine.index.columns import Kind, term_key
 from bookwheel.engine.index.popularity import Index
 from bookwheel.engine.index.text import words
 
@@ -18,13 +18,19 @@ _READ = 2_000
 """Of the works that match, how many of the most borrowed are read to rank them."""
 
 
-def find_titles(index: Index, query: str, count: int) -> list[int]:
-    """The title with this id, then works whose title and author have words that start so."""
+def find_titles(
+    index: Index, query: str, count: int, keep: Callable[[Array], Array] = np.asarray
+) -> list[int]:
+    """The title with this id, then works whose title and author have words that start so.
+
+    `keep` narrows the works down, before the most borrowed are taken.
+    """
     catalog, typed = index.catalog, words(query)
     if long := [word for word in typed if len(word) >= _SHORTEST_INDEXED][:_MOST_WORDS]:
         works = reduce(np.intersect1d, (_works_with(catalog, word) for word in long))
     else:
         works = _works_starting(catalog, query.strip()) if typed else NOTHING
+    works = keep(works)
     works = works[best(index.public.readers[works], _READ)]
 
     def distance(work: int) -> tuple[bool, int]:
@@ -75,13 +81,17 @@ def find_headings(catalog: Catalog, kinds: Sequence[Kind], query: str, count: in
 
 
 def _works_with(catalog: Catalog, word: str) -> Array:
-    terms = [_terms(catalog, kind, word) for kind in (Kind.WORD, Kind.AUTHOR)]
-    return distinct(catalog.newest_with.gather(np.concatenate(terms))[1])
+    terms = np.concatenate([_terms(catalog, kind, word) for kind in (Kind.WORD, Kind.AUTHOR)])
+    if word.endswith("s") and len(word) > _SHORTEST_INDEXED:  # its apostrophe may be left out
+        stem = catalog.term_keys.find(term_key(Kind.WORD, word[:-1]))
+        terms = terms if stem is None else np.append(terms, stem)
+    return distinct(catalog.newest_with.gather(terms)[1])
 
 
 def _works_starting(catalog: Catalog, text: str) -> Array:
     """The index leaves out short words, and "It" is a title."""
-    pattern = b'"title":"(?i:%s)(?![a-z])' % re.escape(text.encode())
+    cases = {re.escape(each.encode()) for each in (text, text.lower(), text.capitalize())}
+    pattern = b'"title":"(?i:%s)(?![a-z])' % b"|".join(cases)  # ignoring case knows only ASCII
     return distinct(catalog.work[_records_with(catalog, pattern)])
 
 

@@ -17,6 +17,8 @@ KEY_PREFIX = "bw_"
 
 
 class Key(NamedTuple):
+    """A key as it is stored."""
+
     name: str
     hash: bytes
     role: Role
@@ -24,10 +26,12 @@ class Key(NamedTuple):
 
 
 def key_hash(secret: Secret, key: str) -> bytes:
+    """The only form in which a key is kept."""
     return secret.derive("key", key.encode())
 
 
 def add_key(database: Database, name: str, role: Role) -> str:
+    """Make a key, and return it this once."""
     if not (name.isprintable() and name.strip() and len(name) <= 100):
         raise InvalidInputError("Give the key a name of 1 to 100 printable characters.")
     key = KEY_PREFIX + secrets.token_urlsafe(32)
@@ -41,6 +45,7 @@ def add_key(database: Database, name: str, role: Role) -> str:
 
 
 def revoke_key(database: Database, name: str) -> None:
+    """Delete a key. Every worker refuses it from its next request."""
     with database.write() as connection:
         if not connection.execute(delete(keys).where(keys.c.name == name)).rowcount:
             raise NotFoundError(f"No key is named {name}. See `bookwheel keys list`.")
@@ -48,4 +53,5 @@ def revoke_key(database: Database, name: str) -> None:
 
 
 def read_keys(connection: Connection) -> list[Key]:
+    """All of them, by name."""
     return list(map(Key._make, connection.execute(select(keys).order_by(keys.c.name))))

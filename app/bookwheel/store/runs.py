@@ -61,7 +61,7 @@ def logged(database: Database, job: str) -> Iterator[Outcome]:
 
 
 def last_success(runs: Sequence[LoggedRun], job: str) -> LoggedRun | None:
-    """The log keeps it, however many runs have failed since."""
+    """A job's latest successful run. The log keeps it, however many runs have failed since."""
     return next((run for run in runs if run.job == job and run.succeeded), None)
 
 

@@ -17,6 +17,7 @@ from bookwheel.times import UNDATED, now, to_datetime
 
 
 def read_status(database: Database) -> dict[str, Any]:
+    """The figures of `bookwheel status`."""
     with database.read() as connection:
         loan_counts = select(
             func.count(), func.count(loans.c.patron.distinct()), func.max(loans.c.at)

@@ -1,1 +1,1 @@
-"""The models. Each is a frozen config whose `fit` returns a `Fitted`."""
+"""The models. Each has a `fit` that returns a `Fitted`."""

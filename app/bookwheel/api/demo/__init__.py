@@ -16,7 +16,7 @@ from bookwheel.engine.carousels.strategies import Pick
 from bookwheel.errors import NotFoundError
 from bookwheel.sample.library import SampleReader
 from bookwheel.service.access import Purpose
-from bookwheel.service.records import PostedLoan, post_loans
+from bookwheel.service.records import PostedLoan, post_loans, title_number
 from bookwheel.settings import Settings
 
 _STATIC = Path(__file__).with_name("static")
@@ -76,10 +76,7 @@ async def borrow(request: Request, reader: str, title_id: str) -> None:
 
 @router.get("/demo/titles/{title_id:id}")
 async def read_title(request: Request, title_id: str) -> dict[str, Any]:
-    context = caller(request).snapshot.usual.context
-    title = context.index.catalog.number(title_id)
-    if not title:
-        raise NotFoundError("No title has this id.")
+    title = title_number(caller(request).snapshot.catalog, title_id)
     cards = caller(request).snapshot.usual.cards([Pick(title, "collection")])
     card: dict[str, Any] = orjson.loads(orjson.dumps(cards))[0]
     return card | {"available": None}

@@ -8,7 +8,6 @@ from pydantic import AfterValidator, BaseModel, Field
 from bookwheel.api.routes.choices import Code
 from bookwheel.api.routes.picks import Picks
 from bookwheel.api.routing import TitleId, caller, router_for, services
-from bookwheel.engine.index.catalog import Catalog
 from bookwheel.ingest.clean import fields
 from bookwheel.service import account, records
 from bookwheel.service.picks import Picker
@@ -39,7 +38,7 @@ class Wishes(BaseModel, extra="forbid"):
 async def read_account(request: Request) -> account.Account:
     """The loans that are used, "not interested" marks, picks, languages and formats."""
     return await services(request).runtime.read(
-        account.read_account, _catalog(request), _key(request)
+        account.read_account, caller(request).snapshot.catalog, _key(request)
     )
 
 
@@ -64,7 +63,7 @@ async def take_out_loan(request: Request, title_id: TitleId) -> None:
 @router.delete("/account/not-interested/{title_id:id}", status_code=204)
 async def undo_dismissal(request: Request, title_id: TitleId) -> None:
     """Let a work be suggested again."""
-    asked = (_catalog(request), _key(request), title_id)
+    asked = (caller(request).snapshot.catalog, _key(request), title_id)
     await services(request).runtime.write(account.undo_dismissal, *asked)
 
 
@@ -79,7 +78,7 @@ async def keep_picks(request: Request, picks: Picks) -> None:
     """Replace the picks. A young reader's must be of their own audience."""
     (runtime, access, _), key = services(request), _key(request)
     audience = caller(request).audience or await access.young_audience(key)
-    picker = Picker(caller(request).snapshot.usual.context, audience)
+    picker = Picker(caller(request).snapshot.context, audience)
     await runtime.write(account.keep_picks, picker, key, picks.titles, picks.genres)
 
 
@@ -100,7 +99,3 @@ def _key(request: Request) -> bytes:
     key = caller(request).patron_key
     assert key, "every token names a patron"
     return key
-
-
-def _catalog(request: Request) -> Catalog:
-    return caller(request).snapshot.usual.context.index.catalog

@@ -25,7 +25,10 @@ _LANGUAGE_RANGE = re.compile(r"\s*([a-z]+)[\w-]*\s*(?:;\s*q=([01](?:\.\d*)?))?\s
 
 
 class FilterQuery(BaseModel, frozen=True):
-    """Parsed once for each distinct query string: FastAPI would spend a tenth of a cached reply."""
+    """The query parameters that filter titles.
+
+    Parsed once for each distinct query string: FastAPI would spend a tenth of a cached reply.
+    """
 
     @classmethod
     def of(cls, request: Request) -> Self:

@@ -11,6 +11,7 @@ from bookwheel.engine.carousels.rows import Row
 from bookwheel.errors import ForbiddenError, InvalidInputError
 from bookwheel.records import EventType
 from bookwheel.service.records import PostedEvent, post_events
+from bookwheel.service.row_ids import NOBODY
 
 router = router_for("catalog", "patron", tag="Events")
 
@@ -39,7 +40,9 @@ async def add_events(
         if own and event.user_id:
             raise ForbiddenError("A token speaks for its own patron. Leave out user_id.")
         row, experiment = (
-            recommendations.row_ids.open(event.carousel, key) if event.carousel else (Row(""), None)
+            recommendations.row_ids.open(event.carousel, key, NOBODY)
+            if event.carousel
+            else (Row(""), None)
         )
         posted.append(PostedEvent(key, event.type, event.title_id, row.type, experiment))
     await runtime.write(post_events, caller(request).snapshot, posted)

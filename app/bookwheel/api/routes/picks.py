@@ -46,7 +46,7 @@ async def find_titles(
     audience: _Audience = None,
 ) -> list[Book]:
     """Titles to pick."""
-    context = caller(request).snapshot.usual.context
+    context = caller(request).snapshot.context
     response.headers["cache-control"] = "no-store"
     async with services(request).runtime.anonymous.turn():
         found = Picker(context, audience).titles(q).tolist()
@@ -56,7 +56,7 @@ async def find_titles(
 @router.get("/picks/genres")
 async def list_genres(request: Request, audience: _Audience = None) -> list[Genre]:
     """Genres to pick."""
-    context = caller(request).snapshot.usual.context
+    context = caller(request).snapshot.context
     words, shown_as = (
         words_in(locale_of(request), context.index.catalog),
         context.rules.curation.shown_as,

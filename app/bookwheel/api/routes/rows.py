@@ -7,13 +7,13 @@ from fastapi import Request, Response
 from pydantic import BaseModel, Field, model_validator
 
 from bookwheel.api.routes.carousels import as_json
-from bookwheel.api.routes.choices import Code, FilterQuery
+from bookwheel.api.routes.choices import Code, FilterQuery, locale_of
 from bookwheel.api.routes.replies import ChosenRow
 from bookwheel.api.routing import TitleId, caller, router_for, services
 from bookwheel.engine.carousels.chosen import Chosen, Order
 from bookwheel.errors import NotFoundError
 from bookwheel.presentation.atom import atom_feed
-from bookwheel.service.records import read_summaries
+from bookwheel.service.records import NO_SUCH_TITLE, read_summaries
 
 public = router_for("anyone", tag="Recommendations")
 public_or_patron = router_for("anyone", "patron", tag="Recommendations")
@@ -70,7 +70,7 @@ async def chosen_feed(request: Request) -> Response:
     summaries = await _summaries(request, [card["id"] for card in row["items"]])
     site, locale = (
         next(iter(settings.origins), str(request.base_url)),
-        ChosenQuery.of(request).choices(request).locale,
+        locale_of(request),
     )
     return Response(atom_feed(row, summaries, site, locale), media_type=_ATOM)
 
@@ -80,7 +80,7 @@ async def read_summary(request: Request, title_id: TitleId) -> Summary:
     """That of a title that can be shown, or of another of its editions."""
     summaries = await _summaries(request, [title_id])
     if title_id not in summaries:
-        raise NotFoundError("No title has this id.")
+        raise NotFoundError(NO_SUCH_TITLE)
     return Summary(summary=summaries[title_id] or None)
 
 
@@ -93,7 +93,7 @@ async def _row(request: Request) -> bytes:
 async def _summaries(request: Request, title_ids: list[str]) -> dict[str, str]:
     runtime, catalog = (
         services(request).runtime,
-        caller(request).snapshot.usual.context.index.catalog,
+        caller(request).snapshot.catalog,
     )
     async with runtime.anonymous.entry():
         return await runtime.read(read_summaries, catalog, title_ids)

@@ -92,7 +92,7 @@ async def preview(
 @router.get("/staff/curation")
 async def read_curation(request: Request) -> Curated:
     """All that staff have decided."""
-    rules = caller(request).snapshot.usual.context.rules
+    rules = caller(request).snapshot.context.rules
 
     def read(database: Database) -> Curated:
         curation = staff.read_curation(database)
@@ -109,7 +109,7 @@ async def edit_curation(request: Request, edit: Edit) -> None:
     To change an entry, remove it as you read it and add the new one. If someone else has
     changed it since, the answer is 409 and nothing is saved.
     """
-    staff.refuse_uncataloged(caller(request).snapshot.usual.context.rules, edit)
+    staff.refuse_uncataloged(caller(request).snapshot.context.rules, edit)
     await services(request).runtime.write(staff.edit_curation, edit)
 
 

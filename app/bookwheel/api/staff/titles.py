@@ -12,7 +12,7 @@ from bookwheel.engine.pipeline import similar_titles
 from bookwheel.engine.rules.curation import Line
 from bookwheel.engine.rules.eligibility import Filters, PatronHistory
 from bookwheel.engine.rules.library import LibraryRules, Withheld
-from bookwheel.errors import NotFoundError
+from bookwheel.service.records import title_number
 from bookwheel.service.search import find_by_code, find_headings, find_near, find_titles
 
 router = router_for("staff", tag="Staff")
@@ -51,7 +51,7 @@ class Relatives(BaseModel):
 @router.get("/staff/titles")
 def search_titles(request: Request, q: Typed) -> list[NamedTitle]:
     """Find titles by title, author or id."""
-    context = caller(request).snapshot.usual.context
+    context = caller(request).snapshot.context
     return [NamedTitle.of(context.rules, title) for title in find_titles(context.index, q, _FOUND)]
 
 
@@ -61,7 +61,7 @@ def look_up(
     codes: Annotated[list[Line], Body(max_length=200, examples=[[TITLE]])],
 ) -> list[NamedTitle | None]:
     """The title for each id or ISBN, or null."""
-    rules = caller(request).snapshot.usual.context.rules
+    rules = caller(request).snapshot.context.rules
     found = find_by_code(rules.catalog, codes)
     return [NamedTitle.of(rules, title) if title else None for title in found]
 
@@ -69,10 +69,9 @@ def look_up(
 @router.get("/staff/titles/{title_id:id}")
 def read_relatives(request: Request, title_id: TitleId) -> Relatives:
     """A title's editions, near matches and read-alikes."""
-    context = caller(request).snapshot.usual.context
+    context = caller(request).snapshot.context
     catalog = context.index.catalog
-    if not (title := catalog.number(title_id)):
-        raise NotFoundError("No title has this id.")
+    title = title_number(catalog, title_id)
     picks = similar_titles(context, title, PatronHistory(), Filters(), _ALIKES)
     groups = {
         "editions": catalog.editions[int(catalog.work[title])][:_EDITIONS].tolist() or [title],
@@ -94,4 +93,4 @@ def search_headings(
 ) -> list[str]:
     """Find genres, subjects and authors as the catalog spells them."""
     kinds = [_KINDS[kind]] if kind else list(_KINDS.values())
-    return find_headings(caller(request).snapshot.usual.context.index.catalog, kinds, q, _FOUND)
+    return find_headings(caller(request).snapshot.catalog, kinds, q, _FOUND)

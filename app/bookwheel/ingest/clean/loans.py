@@ -7,15 +7,16 @@ from bookwheel.ingest.clean import fields
 from bookwheel.ingest.clean.dates import Dates
 from bookwheel.ingest.clean.fields import if_readable
 from bookwheel.ingest.clean.ids import Ids
-from bookwheel.ingest.report import SkippedError
+from bookwheel.ingest.report import SkippedError, UnsplitError
 from bookwheel.records import NewLoan, Trace
 from bookwheel.times import UNDATED
 
 Numbers = Callable[[str], Mapping[str, int]]
 
 _NO_CHECKOUTS = {"renew", "renewal", "return", "checkin", "discharge", "localuse", "inhouseuse"}
-_NO_CHECKOUTS |= {"payment", "writeoff", "hold", "recall", "transfer"}
+_NO_CHECKOUTS |= {"payment", "writeoff", "hold", "recall", "transfer", "holdplaced", "placehold"}
 _NO_CHECKOUTS |= {"retour", "prolongation", "renouvellement", "reservation"}
+"""Not "returned" or "renewed", which some systems give as the state of a loan."""
 _NO_READING: dict[str, tuple[Callable[[str], object], str]] = {
     "event": (lambda word: word.replace(" ", "") in _NO_CHECKOUTS, "a renewal, return or the like"),
     "op_code": (lambda word: word not in ("o", ""), "a renewal, return or the like"),
@@ -73,7 +74,9 @@ class LoanCleaner:
     def trace(self, row: tuple[str, ...] | ValueError) -> None:
         """Keep what can be read of a row that gives no loan, and yet may stand for a stored one."""
         if isinstance(row, ValueError):
-            self._traces.add(Trace())
+            cells = row.cells if isinstance(row, UnsplitError) else ()  # any may be the patron
+            named = {if_readable(_user_id, each) for each in cells} - {None}
+            self._traces.update([*map(Trace, named)] or [Trace()])
             return
         user_id, title = if_readable(self._user, row[0]), if_readable(self._title, row)
         at = if_readable(self._time, row[1])

@@ -118,4 +118,6 @@ def publisher(value: str) -> str | None:
 def call_number(value: str) -> str | None:
     """Without the marks that show where a Dewey number may be cut short."""
     text = _DEWEY.sub(lambda number: re.sub("[/']", "", number[0]), fields.text(value))
-    return (text.replace("'", " ") if text.count("'") > 1 else text).strip("[] ") or None
+    return (re.sub(r"(?<!\b[ODL])'", " ", text) if text.count("'") > 1 else text).strip(
+        "[] "
+    ) or None

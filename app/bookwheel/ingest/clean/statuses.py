@@ -14,7 +14,8 @@ State = Literal["barred", "out", "in", "lendable"]
 _STATES: dict[State, str] = {
     "barred": r"""(?<!not )(?<!non )(lost|missing|withdrawn|discard\w*|weed\w*|deleted|damaged
         |stolen|billed|unavailable|ordered|reference|hidden|suppressed|restricted|destroyed)
-        |on_order|claim\w*_return\w*|long_overdue|not_(available|for_loan|loanable|received)
+        |on_order|claim\w*_return\w*|long_overdue|out_of_circ\w*
+        |(not(_yet|_currently)?|no_longer)_(available|for_loan|loanable|received)
         |non_circ\w*|(library|house|staff)_(use|only)\w*|order_closed|lost_\w+|write_off|trace
         |(perdu|pilonne|retire|manquant|desherbe|exclu|egare|disparu|vole|abime|deteriore|supprime
         |elimine|commande)e?|pilon|indisponible|(non|pas)_(disponible|empruntable|pretable|rendu)
@@ -27,7 +28,7 @@ _STATES: dict[State, str] = {
         |no_(disponible|prestable)|(smarrit|scartat|ordinat|pers|esclus)[oa]|non_disponibile""",
     "out": r"""checked_out|(on_)?loan(ed)?|out|due|overdue|issued|charged|borrowed|(in_)?transit
         |(on_)?holds?(_shelf)?|awaiting_\w+|waiting|paged|in_process\w*|processing|catalog\w+ing
-        |bindery|mending|(in_)?repair|ill|emprunte|prete|en_pret|sorti|reserve|transfert
+        |not_(on_shel\w+|checked_in)|bindery|mending|(in_)?repair|ill|emprunte|prete|en_pret|sorti|reserve|transfert
         |(en_)?(reparation|reliure|traitement|equipement)|ausgeliehen|entliehen|verliehen
         |vorgemerkt|unterwegs|bearbeitung|uitgeleend|gereserveerd|onderweg|prestado|reservado
         |en_prestamo|in_prestito""",

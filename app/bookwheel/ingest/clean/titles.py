@@ -94,7 +94,7 @@ def merge(earlier: Title, later: Title) -> Title:
         subjects=headings.once(earlier.subjects + later.subjects),
         audience=settle((earlier.audience, later.audience)),
         added=min(filter(None, (earlier.added, later.added)), default=None),
-        hidden=earlier.hidden and later.hidden,
+        hidden=earlier.hidden or later.hidden,
     )
 
 

@@ -54,11 +54,13 @@ MEDIUMS = Terms(
         "eaudiobook": r"e ?audio( ?books?)?|(downloadable|digital) audio( ?books?)?",
         "ebook": r"e ?books?|electronic books?|epub|kindle|livres? numeriques?",
         "large print": r"large ?(print|type)|gros caracteres|grote letters?|grossdruck",
-        "audiobook": r"audio ?books?|(?<!cd )audio|spoken|books? on (cd|tape)|talking books?"
-        r"|playaway|livres? (audio|lus?|cd)|textes? lus?|luisterboek(en)?|horbuch|audiolibros?",
+        "audiobook": r"audio ?books?|(?<!cd )(?<!music )audio|spoken|books? on (cd|tape)"
+        r"|talking books?|playaway|livres? (audio|lus?|cd)|textes? lus?|luisterboek(en)?"
+        r"|horbuch|audiolibros?",
         "video": r"(?<!jeu )(?<!jeux )videos?(?! games?)|videorecording|videodisc|dvds?"
         r"|blu ?ray|vhs|films?|movies?",
-        "music": r"(?<!sheet )music|musique|muziek|musik|vinyl|phonograph record|cds?(?! rom)",
+        "music": r"(?<!sheet )(?<!printed )music(?! score)|musique|muziek|musik|vinyl"
+        r"|phonograph record|(?<!book )(?<!with )(?<!and )cds?(?! rom)",
         "periodical": r"periodicals?|magazines?|journals?|serials?|newspapers?|revues?",
         "braille": r"braille",
         "book": r"books?|bk|print|text|hard(back|cover)|paperback|livres?|boek(en)?|buch|libros?"

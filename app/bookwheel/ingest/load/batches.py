@@ -18,7 +18,10 @@ from bookwheel.times import now
 def load_batch(
     database: Database, batch: Batch, gone: Collection[str] = (), *, all_copies: bool = False
 ) -> Report:
-    """Also unlist the ids in `gone`. With `all_copies`, the batch's titles have no others."""
+    """Store a batch in one transaction.
+
+    Also unlist the ids in `gone`. With `all_copies`, the batch's titles have no others.
+    """
     with database.write() as connection:
         report, importing = _load(database, connection, batch)
         if all_copies:

@@ -6,6 +6,7 @@ from itertools import chain
 from typing import Any, TypeVar
 
 from bookwheel.ingest.clean import fields
+from bookwheel.ingest.clean.audiences import settle
 from bookwheel.ingest.clean.copies import (
     Codes,
     CopyIds,
@@ -54,7 +55,7 @@ class CatalogImport:
             self._numbers = titles.title_numbers(run.connection, named)
         else:
             self._numbers = titles.all_title_numbers(run.connection)
-        self._met, self._hidden = set[str](), set[str]()
+        self._met = set[str]()
         self._listed_titles, self.listed_copies = set[str](), set[str]()
         """Also from rejected rows: a slip in a record does not mean that it was withdrawn."""
         self._nameless = 0
@@ -101,7 +102,10 @@ class CatalogImport:
     def _add_titles(self, source: Source) -> None:
         dates = source.dates("added", self._zone)
         ids = Ids(self._numbers, check_digits=source.system.check_digits)
-        absent = [] if self._replace else [f for f in Title._fields[1:] if f not in source.fields]
+        given = {"hidden" if name == "suppression" else name for name in source.fields}
+        absent = [] if self._replace else [f for f in Title._fields[1:] if f not in given]
+        only_adds = given == {"title_id", "title", "summary"} and not self._replace
+        removed = self._numbers.keys() - titles.listed_ids(self._connection) if only_adds else ()
         codes, embedded = self._codes, list[Copy]()
 
         def embed(title_id: str, copy_ids: list[str], held: list[dict[str, str]]) -> None:
@@ -118,12 +122,12 @@ class CatalogImport:
             if held and len(row) == 1:
                 embed(title_id, copy_ids, held)
                 raise SkippedError("a holdings record, whose copies are read")
+            if title_id in removed:
+                raise SkippedError("a summary of a title that a full export has removed")
             self._listed_titles.add(title_id)
             title = clean_title(row, dates)
             for name in unreadable(row, title, "isbn", "medium"):
                 source.report.note(f"{name} cannot be read, and is left unknown")
-            if title.hidden:
-                self._hidden.add(title_id)
             embed(title_id, copy_ids, held)
             local = {name: v for name, v in codes.meaning(row).items() if name in Title._fields}
             return title._replace(**local) if local else title
@@ -186,15 +190,17 @@ class CatalogImport:
         database, connection = self._run.database, self._connection
         known = self._numbers if absent else self._met
         wanted = (title.id for title in batch if title.id in known)
-        stored = titles.listed_titles(connection, wanted)
+        stored = titles.stored_titles(connection, wanted)
         merged: dict[str, Title] = {}
         for title in batch:
             before = merged.get(title.id) or stored.get(title.id)
             if before and title.id in self._met:
                 title = merge(before, title)
             elif before:
+                if "audience" in absent:  # a subject may hint at one, but overrules none
+                    title = title._replace(audience=settle((before.audience, title.audience)))
                 title = _filled(title, before, absent)
-            merged[title.id] = title._replace(hidden=True) if title.id in self._hidden else title
+            merged[title.id] = title
             self._met.add(title.id)
         records = list(merged.values())
         self._report.samples += (title._asdict() for title in records[: self._report.room])

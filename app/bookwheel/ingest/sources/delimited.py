@@ -6,7 +6,7 @@ from collections import deque
 from functools import partial
 from itertools import islice, tee
 
-from bookwheel.ingest.report import Numbered
+from bookwheel.ingest.report import Numbered, UnsplitError
 from bookwheel.ingest.sources.streams import Stream
 from bookwheel.ingest.sources.tables import Grid
 
@@ -49,5 +49,5 @@ def _loosely(line: str, separator: str) -> list[str] | ValueError:
     cell = rf' *"((?:(?!{end}"[^{end}]).)*?)" *{end}|([^{end}]*){end}'
     cells = re.findall(cell, line + separator)
     if any(bare.lstrip().startswith('"') and bare.count('"') % 2 for _, bare in cells):
-        return ValueError("a quote is never closed")
+        return UnsplitError("a quote is never closed", line.replace('"', "").split(separator))
     return [quoted.replace('""', '"') or bare for quoted, bare in cells]

@@ -15,7 +15,7 @@ from bookwheel.ingest.clean.dates import Dates
 from bookwheel.ingest.mapping import columns
 from bookwheel.ingest.mapping.systems import ANY_SYSTEM, SIERRA, SYSTEMS
 from bookwheel.ingest.options import ImportOptions
-from bookwheel.ingest.report import FileReport, Numbered
+from bookwheel.ingest.report import FileReport, Numbered, UnsplitError
 from bookwheel.ingest.sources.base import Source
 from bookwheel.ingest.sources.streams import Stream
 
@@ -77,7 +77,7 @@ class Table(Source):
                 continue
             if len(cells) != width:
                 if "".join(cells[width:]).strip():
-                    yield position, ValueError("the row has more cells than the header")
+                    yield position, UnsplitError("the row has more cells than the header", cells)
                     continue
                 cells = cells[:width] + [""] * (width - len(cells))
             if padded:  # the cell of each field that has no column

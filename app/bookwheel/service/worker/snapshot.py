@@ -5,6 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from bookwheel.engine.index.catalog import Catalog
 from bookwheel.engine.index.popularity import Index
 from bookwheel.engine.index.shelves import Shelves
 from bookwheel.engine.pipeline import ServingContext
@@ -87,6 +88,15 @@ class Snapshot:
     usual: Recommender
     experiment: Experiment | None
     arms: dict[str, Recommender]
+
+    @property
+    def context(self) -> ServingContext:
+        """That of the usual recommender."""
+        return self.usual.context
+
+    @property
+    def catalog(self) -> Catalog:
+        return self.usual.context.index.catalog
 
     def recommender(self, patron_key: bytes | None) -> Recommender:
         """The one that serves this patron."""

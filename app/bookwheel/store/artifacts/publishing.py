@@ -29,7 +29,9 @@ def publish(
     live: bool,
     standby: bool = False,
 ) -> None:
-    """`before`, and each patron in `top_n`, are as they were before the loans were read.
+    """Store a model with its predictions, and point its slots at it.
+
+    `before`, and each patron in `top_n`, are as they were before the loans were read.
 
     If a model has been adopted or rolled back to since, only a newer one of its name goes live.
     """

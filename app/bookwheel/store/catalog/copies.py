@@ -72,7 +72,10 @@ def delete_copies(connection: Connection, copy_ids: Iterable[str]) -> None:
 
 
 def unlist_copies(connection: Connection, copy_ids: Iterable[str]) -> int:
-    """They stay, since old loans name them. Returns how many were listed."""
+    """Mark copies as no longer held.
+
+    They stay, since old loans name them. Returns how many were listed.
+    """
     numbers = list[int]()
     for batch in batches(copy_ids):
         gone = update(copies).where(copies.c.id.in_(batch), copies.c.listed).values(listed=False)
@@ -94,7 +97,9 @@ def ids_of(connection: Connection, title_ids: Iterable[str]) -> set[str]:
 
 
 def titles_by_copy(connection: Connection, *, barcodes_first: bool) -> dict[str, int]:
-    """A barcode that was used again means the copy that is still lent.
+    """The title number for each copy id and barcode.
+
+    A barcode that was used again means the copy that is still lent.
 
     Some systems call the barcode an id, and some copies are known by nothing else. But an
     unknown barcode 17 does not mean copy 17, if that has a barcode of its own.

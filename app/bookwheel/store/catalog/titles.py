@@ -92,10 +92,11 @@ def listed_ids(connection: Connection, which: ColumnElement[bool] = _ALL) -> set
     return set(connection.scalars(select(titles.c.id).where(titles.c.listed, which)))
 
 
-def listed_titles(connection: Connection, title_ids: Iterable[str]) -> dict[str, Title]:
-    """As they were saved, without what their copies add."""
-    query = select(*titles.c[Title._fields]).where(titles.c.listed)
-    return {row.id: _title(row) for row in rows_among(connection, query, titles.c.id, title_ids)}
+def stored_titles(connection: Connection, title_ids: Iterable[str]) -> dict[str, Title]:
+    """As they were saved: without what their copies add, and not hidden for being absent."""
+    query = select(*titles.c[Title._fields], titles.c.listed)
+    rows = rows_among(connection, query, titles.c.id, title_ids)
+    return {row.id: _title(row[:-1])._replace(hidden=row.hidden and row.listed) for row in rows}
 
 
 def all_title_numbers(connection: Connection) -> dict[str, int]:
@@ -105,9 +106,12 @@ def all_title_numbers(connection: Connection) -> dict[str, int]:
 
 def with_copies(which: ColumnElement[bool] = _ALL) -> Select[*tuple[Any, ...]]:
     """Numbered titles, as `which` copies amend them. Of several audiences the oldest counts."""
-    audience = copies.c.audience
+    audience, medium, mark = (
+        case((copies.c.listed, copies.c[name])) for name in ("audience", "medium", "call_number")
+    )
     oldest = func.coalesce(func.max(audience).filter(audience == "adult"), func.max(audience))
-    least = (func.min(copies.c[name]).label(name) for name in ("medium", "added", "call_number"))
+    firsts = {"medium": medium, "call_number": mark, "added": copies.c.added}
+    least = (func.min(each).label(name) for name, each in firsts.items())
     told = select(copies.c.title, oldest.label("audience"), *least)
     held = told.where(which).group_by(copies.c.title).subquery()
     amended = {

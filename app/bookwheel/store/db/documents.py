@@ -20,7 +20,10 @@ def read_document(connection: Connection, name: str, kind: type[Document]) -> Do
 
 
 def write_document(database: Database, connection: Connection, name: str, new: BaseModel) -> None:
-    """Fields left at their defaults are not stored, so that a release can improve those."""
+    """Store a document.
+
+    Fields left at their defaults are not stored, so that a release can improve those.
+    """
     body = new.model_dump(mode="json", exclude_defaults=True)
     insert = database.upsert(documents).values(name=name, body=body)
     connection.execute(insert.on_conflict_do_update(index_elements=["name"], set_={"body": body}))

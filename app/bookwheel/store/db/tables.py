@@ -131,9 +131,11 @@ loans = Table(
 )
 
 
-def loan_keys(name: str) -> Table:
-    """A temporary table of patron, title and time."""
-    columns = (Column(key.name, key.type) for key in loans.primary_key)
+def loan_keys(name: str, *more: str) -> Table:
+    """A temporary table of patron, title and time, and `more` columns of loans."""
+    columns = (
+        Column(key.name, key.type) for key in (*loans.primary_key, *map(loans.c.__getitem__, more))
+    )
     return Table(name, MetaData(), *columns, prefixes=["TEMPORARY"])
 
 

@@ -33,7 +33,7 @@ class Conversion(NamedTuple):
     clicked: int
     """The work."""
     borrowed: int
-    work_key: int
+    work_key: str
     row_type: str
     clicked_at: int
     borrowed_at: int

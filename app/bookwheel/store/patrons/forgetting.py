@@ -32,7 +32,7 @@ def stored_loans(
 
 
 class Marks:
-    """Those of some patrons."""
+    """Some patrons' marks of forgotten loans. Those of some patrons."""
 
     def __init__(self, database: Database, connection: Connection, patrons: Iterable[int]) -> None:
         self._database, self._connection = database, connection

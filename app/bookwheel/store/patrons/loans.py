@@ -39,9 +39,7 @@ _USER = itemgetter(0)
 _KEYS = Table("keys", MetaData(), Column("key", patrons.c.key.type))
 _KEY = ("patron", "title", "at")
 _ERASED = loan_keys("erased")
-_DRAFTS = Table(
-    "loans", MetaData(), *(Column(name, loans.c[name].type) for name in (*_KEY, "arrival"))
-)
+_DRAFTS = loan_keys("loans", "arrival")
 
 
 class LoanCounts(NamedTuple):
@@ -61,7 +59,10 @@ def add_loans(
     posted: bool = False,
     replacement: Replacement | None = None,
 ) -> LoanCounts:
-    """With a `replacement`, stored loans that are not among the new ones are removed."""
+    """Store the loans that may be kept.
+
+    With a `replacement`, stored loans that are not among the new ones are removed.
+    """
     intake = _Intake(database, connection, posted=posted)
     with database.staging(connection, _DRAFTS) as staged:
         for batch in batches(new, 50_000):

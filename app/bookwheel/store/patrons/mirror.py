@@ -6,9 +6,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from sqlalchemy import (
-    Column,
     Connection,
-    MetaData,
     Table,
     bindparam,
     delete,
@@ -20,15 +18,22 @@ from sqlalchemy import (
 from bookwheel.records import History
 from bookwheel.store.catalog.titles import EXPORT_DELAY, title_numbers
 from bookwheel.store.db.database import Database, rows_among
-from bookwheel.store.db.tables import dismissals, holds, loans, patrons, predictions, preferences
+from bookwheel.store.db.tables import (
+    dismissals,
+    holds,
+    loan_keys,
+    loans,
+    patrons,
+    predictions,
+    preferences,
+)
 from bookwheel.store.patrons.accounts import Patron, kept_patrons, restamp, scrub
 from bookwheel.store.patrons.forgetting import LoanKey, Marks
 from bookwheel.store.patrons.loans import add_loans
+from bookwheel.store.patrons.rezoning import readings
 from bookwheel.times import UNDATED, now
 
-_IDS = Table(
-    "ids", MetaData(), *(Column(c.name, c.type) for c in (*loans.primary_key, loans.c.source_id))
-)
+_IDS = loan_keys("ids", "source_id")
 
 
 class Leavers(NamedTuple):
@@ -40,7 +45,7 @@ class Leavers(NamedTuple):
 
 
 def read_leavers(connection: Connection, leaving: Collection[Patron]) -> Leavers:
-    """Call it before they are removed."""
+    """The leaving patrons with their loans. Call it before they are removed."""
     by_number = {patron.number: patron for patron in leaving}
     theirs = _stored_loans(connection, by_number)
     return Leavers(by_number, {row.source_id: (row.patron, row.title) for row in theirs})
@@ -142,7 +147,9 @@ class _Mirror:
             for source_id, title_id, at in history.loans:
                 _, inherited = self._leavers.loans.get(source_id, (0, 0))
                 title = self._numbers.get(title_id) or by_id.get(source_id) or inherited
-                for each in [title] if title else by_time.get((patron, at), ()):
+                times = () if title else readings(self._database.policy, at)
+                filed = (by_time[patron, time] for time in times if (patron, time) in by_time)
+                for each in [title] if title else next(filed, ()):
                     wanted.setdefault((patron, each, at), source_id)
         return wanted
 

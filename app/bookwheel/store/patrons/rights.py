@@ -154,7 +154,7 @@ def resume(database: Database, key: bytes, *, opt_in: bool) -> None:
 def enforce_retention(database: Database) -> None:
     """Remove what is past its time and, under opt-in, all about patrons who are not listed."""
     policy = database.policy
-    ended = now() - min(policy.event_days, policy.retention_days or policy.event_days) * DAY
+    ended = now() - policy.days_of_events * DAY
     with database.write() as connection:
         database.lock(connection, "erasure", shared=True)
         keep_totals(database, connection, ended)

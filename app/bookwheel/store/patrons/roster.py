@@ -43,7 +43,10 @@ def forget_digests(database: Database) -> None:
 
 
 def remove_patrons(database: Database, numbers: Collection[int]) -> None:
-    """Unlike an erasure, this bars nothing: what the library's system sends later is kept."""
+    """Delete all data on these patrons.
+
+    Unlike an erasure, this bars nothing: what the library's system sends later is kept.
+    """
     for batch in batches(numbers):
         with database.write() as connection:
             database.lock(connection, "erasure")

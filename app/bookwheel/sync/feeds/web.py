@@ -41,7 +41,7 @@ class Web:
                 "Check that it is running, and BOOKWHEEL_SOURCE_URL."
             ) from None
         if reply.next_request:
-            moved = reply.next_request.url.copy_with(query=None)
+            moved = reply.next_request.url.copy_with(query=None, userinfo=b"")
             raise SourceError(f"{self._name} redirects to {moved}. Check BOOKWHEEL_SOURCE_URL.")
         return reply, bytes(body)
 

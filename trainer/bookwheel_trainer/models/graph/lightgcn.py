@@ -1,7 +1,6 @@
 """LightGCN, with its temperature, ranking score and stopping point chosen on validation loans."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import torch
@@ -49,17 +48,13 @@ class Trial(NamedTuple):
         return max(each.merit for each in self.tried)
 
 
-@dataclass(frozen=True)
 class LightGcn:
     """The trainer of LightGCN under a softmax loss."""
 
-    choice: Choice | None = None
-    """Left out, it is chosen on validation loans."""
-
     def fit(self, data: Dataset, progress: Progress) -> Fitted:
-        """Choose the settings, unless they are given, and train on all loans."""
-        choice, report = self.choice or Choice(), {}
-        if not self.choice and (validation := Validation.of(data)):
+        """Choose the settings on validation loans, and train on all loans."""
+        choice, report = Choice(), {}
+        if validation := Validation.of(data):
             choice, _, tried = search(validation, progress)
             report["validation_ndcg"] = cross_validated(tried).ndcg
         vectors = refit(data, choice, progress)
