@@ -8,7 +8,7 @@ TORCH := torch>=2.8,<=2.13.0
 TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
 
 # Compiled loops check their indexes in tests, so that code is kept apart.
-PYTEST := NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=$(CURDIR)/.venv/loops $(BIN)/pytest -q -n auto --maxprocesses 4
+PYTEST := NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=$(CURDIR)/.venv/loops $(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile
 
 .PHONY: demo test quick lint widget setup env kpz lock print-torch
 

@@ -1,19 +1,16 @@
 """Accuracy on held-out loans, through the serving code: lists, signals and whole pages.
 
-python -m benchmarks.accuracy --data FOLDER [--signals] [shakespeare goodbooks movielens simulated]
+python -m benchmarks.accuracy --data FOLDER [--signals] [NAME ...]
 """
 
 import argparse
-from itertools import product
 from pathlib import Path
 
 import numpy as np
-from implicit.als import AlternatingLeastSquares
-from implicit.nearest_neighbours import BM25Recommender, CosineRecommender
-from scipy.sparse import csr_matrix
 from threadpoolctl import threadpool_limits
 
 from benchmarks.common import print_table, verdict
+from benchmarks.peers import of_implicit, of_rectools
 from benchmarks.splits import imported
 from bookwheel.engine.carousels.similarity import bis
 from bookwheel.engine.pipeline import plan_page, plan_row, top_titles
@@ -24,6 +21,7 @@ from bookwheel.progress import silent
 from bookwheel_trainer.accuracy import hits_of, ndcg
 from bookwheel_trainer.evaluation.carousels import measure_carousels
 from bookwheel_trainer.evaluation.serving import Served
+from bookwheel_trainer.evaluation.summaries import estimate
 from bookwheel_trainer.models.blend import gather_examples, with_signals
 from bookwheel_trainer.models.graph.lightgcn import quick_trial
 from bookwheel_trainer.models.names import trainer_named
@@ -34,51 +32,44 @@ from bookwheel_trainer.validation import Validation
 LIBRARY, PAPER = PRESETS["library"], PRESETS["paper"]
 UNGUARDED = LIBRARY.model_copy(update={"guarded": False})
 MODELS = ("blend", "lightgcn", "lightgcn-bpr")
-LIST_TARGETS = {"shakespeare": 0.060, "goodbooks": 0.148, "movielens": 0.4751}
+LIST_TARGETS = {
+    "shakespeare": 0.060,
+    "shakespeare-cut": None,
+    "goodbooks": 0.148,
+    "movielens": 0.4751,
+}
 PAGE_TARGETS = {"shakespeare": 1.8, "goodbooks": 2.0}
 
-PEERS = {
-    "implicit ALS": [
-        lambda f=f, r=r, a=a: AlternatingLeastSquares(f, r, a, random_state=0)
-        for f, r, a in product((32, 128), (10, 100), (2, 10, 40))
-    ],
-    "implicit item-kNN": [
-        lambda kind=kind, k=k: kind(K=k)
-        for kind, k in product((CosineRecommender, BM25Recommender), (20, 100, 400))
-    ],
-}
+
+def ndcgs(case, tops):
+    """Each tested patron's."""
+    wanted = case.held_out.works
+    return ndcg(hits_of(tops, wanted, 10), np.array(list(map(len, wanted))))
 
 
-def mean_ndcg(lists, wanted):
-    return ndcg(hits_of(lists, wanted, 10), np.array(list(map(len, wanted)))).mean()
-
-
-def served_ndcg(case, served, preset=LIBRARY):
+def served_ndcgs(case, served, preset=LIBRARY):
     requests = (served.request(preset, patron) for patron in case.held_out.patrons.tolist())
     tops = ([title for title, _ in top_titles(served.context, each, 10)] for each in requests)
-    return mean_ndcg((case.data.catalog.work[top] for top in tops), case.held_out.works)
+    return ndcgs(case, [case.data.catalog.work[top] for top in tops])
 
 
-def peer_ndcg(make, data, patrons, wanted):
-    graph, model = data.graph, make()
-    loans, rows = csr_matrix(graph.matrix, dtype=float), graph.row_of[patrons]
-    loans.indices, loans.indptr = loans.indices.astype(np.int32), loans.indptr.astype(np.int32)
-    model.fit(loans, show_progress=False)
-    return mean_ndcg(graph.works[model.recommend(rows, loans[rows], 10)[0]], wanted)
+def with_interval(values):
+    found = estimate(values)
+    return f"{found.mean:.4f} ({found.low:.3f} to {found.high:.3f})"
 
 
 def lists(name, case, served):
-    figures = {model: served_ndcg(case, each) for model, each in served.items()}
-    validation = Validation.of(case.data)
-    tuning = validation.data, validation.patrons, validation.held_out
-    for peer, settings in PEERS.items():
-        tuned = max(settings, key=lambda make: peer_ndcg(make, *tuning))
-        figures[peer] = peer_ndcg(tuned, case.data, *case.held_out)
-    column = {model: f"{figure:.4f}" for model, figure in figures.items()}
-    cost = 1 - figures["blend"] / served_ndcg(case, served["blend"], UNGUARDED)
+    ours = {model: served_ndcgs(case, each) for model, each in served.items()}
+    kinds = [of_implicit] if name == "movielens" else [of_implicit, of_rectools]  # it has only ids
+    found = (each for kind in kinds for each in kind(case.data, case.held_out.patrons))
+    peers = {peer: ndcgs(case, tops) for peer, tops in found}
+    blend, best = ours["blend"], max(peers.values(), key=np.mean)
+    cost = 1 - blend.mean() / served_ndcgs(case, served["blend"], UNGUARDED).mean()
     target = LIST_TARGETS[name]
-    return column | {
-        "target for blend": f"{target} {verdict(figures['blend'] >= target)}",
+    return {model: with_interval(each) for model, each in (ours | peers).items()} | {
+        "blend minus the best peer": with_interval(blend - best),
+        "patrons": len(blend),
+        "target for blend": f"{target} {verdict(blend.mean() >= target)}" if target else "",
         "cost of the guards (5%)": f"{cost:.1%} {verdict(cost <= 0.05)}",
     }
 
@@ -160,10 +151,10 @@ def main(data_folder, names, by_signal):
             if name in PAGE_TARGETS:
                 tables["The default page"][name] = pages(name, case, served)
     for heading, columns in filter(lambda table: table[1], tables.items()):
-        labels = next(iter(columns.values()), ())
+        labels = dict.fromkeys(label for column in columns.values() for label in column)
         print_table(
             (heading, *columns),
-            [(label, *(c[label] for c in columns.values())) for label in labels],
+            [(label, *(c.get(label, "") for c in columns.values())) for label in labels],
         )
 
 
@@ -171,6 +162,6 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--signals", action="store_true", help="Also what each adds. Slow.")
-    parser.add_argument("names", nargs="*", default=[*LIST_TARGETS, "simulated"])
+    parser.add_argument("names", nargs="*", default=[*LIST_TARGETS], help=f"Of {[*LIST_TARGETS]}")
     arguments = parser.parse_args()
     main(arguments.data, arguments.names, arguments.signals)

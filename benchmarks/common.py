@@ -16,21 +16,24 @@ _RECBOLE_NEEDS = "numpy<2 scipy<1.13 pandas<3 scikit-learn tqdm colorlog coloram
 _RECBOLE_NEEDS += " tensorboard thop tabulate texttable psutil setuptools"
 
 
-def recbole_python():
-    """An interpreter that has RecBole, and shares our torch."""
+def peer_python(name, *installs):
+    """An interpreter that shares our torch, after one `pip install` for each list of arguments."""
     import torch
 
-    folder = CACHE / "recbole"
+    folder = CACHE / name
     if not (folder / "ready").exists():
         subprocess.run([sys.executable, "-m", "venv", folder], check=True)
-        install = [folder / "bin" / "pip", "install", "-q"]
-        subprocess.run([*install, *_RECBOLE_NEEDS.split()], check=True)
         next(folder.glob("lib/*/site-packages")).joinpath("torch.pth").write_text(
             str(Path(torch.__file__).parent.parent)
         )
-        subprocess.run([*install, "--no-deps", "recbole==1.2.1"], check=True)
+        for arguments in installs:
+            subprocess.run([folder / "bin" / "pip", "install", "-q", *arguments], check=True)
         (folder / "ready").touch()
     return folder / "bin" / "python"
+
+
+def recbole_python():
+    return peer_python("recbole", _RECBOLE_NEEDS.split(), ("--no-deps", "recbole==1.2.1"))
 
 
 def movielens():

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks import serving, workers
+from benchmarks import routes, serving, workers
 from benchmarks.common import print_table, verdict
 from benchmarks.libraries import POSTGRES_OPTIONS, load, simulated, timed
 from tests.support.running import production
@@ -32,6 +32,7 @@ def main(sizes):
                 requests[size] = serving.measure(settings, folder, postgres, redis, scratch)
                 serving.report(size, requests[size], requests["town"])
                 report_start(size, *workers.start_up(settings, folder, scratch))
+                routes.report(size, routes.measure(settings, folder, scratch))
                 report_changes(size, *workers.changes(settings, folder, scratch))
 
 

@@ -26,16 +26,18 @@ from tests.support.running import bookwheel
 
 
 def recbole(loans, epochs, layers, learning_rate, batch):
-    """What RecBole had after each epoch."""
+    """What RecBole had after each epoch, with the time of its whole command until then."""
     with TemporaryDirectory() as name:
         file = Path(name) / "loans" / "loans.inter"
         file.parent.mkdir()
         file.write_text("user_id:token\titem_id:token\n" + "".join(f"{u}\t{t}\n" for u, t in loans))
         script = Path(__file__).with_name("recbole_peer.py").resolve()
         arguments = map(str, (name, epochs, layers, learning_rate, batch))
-        subprocess.run([recbole_python(), "-W", "ignore", script, *arguments], check=True, cwd=name)
+        python, started = recbole_python(), time.time()
+        subprocess.run([python, "-W", "ignore", script, *arguments], check=True, cwd=name)
         for epoch in range(1, epochs + 1):
-            yield dict(np.load(Path(name) / f"{epoch}.npz"))
+            file = Path(name) / f"{epoch}.npz"
+            yield dict(np.load(file)) | {"command": file.stat().st_mtime - started}
 
 
 def accuracy(case, vectors, k):
@@ -48,10 +50,15 @@ def accuracy(case, vectors, k):
 
 
 def whole_command(case):
-    """The time of `train`, and the settings that it chose on validation loans."""
-    seconds = timed(case.settings, "train", "--model", "lightgcn").seconds
+    """The time of the imports and `train`, and the settings that it chose on validation loans."""
+    seconds = case.import_seconds + timed(case.settings, "train", "--model", "lightgcn").seconds
     report = json.loads(bookwheel(case.settings, "status", "--json").stdout)["model"]["report"]
     return seconds, Choice(*(report[name] for name in Choice._fields))
+
+
+def commands(seconds, peer):
+    """From files to a model. Ours search for settings and rank for all; RecBole does neither."""
+    return f"{seconds:.1f} s", f"{peer['command']:.1f} s", f"{peer['command'] / seconds:.1f}x"
 
 
 def time_to_reach(case, choice, k, target, every):
@@ -88,7 +95,7 @@ def movielens(data_folder):
         f"{peer['seconds']:.1f} s ({epoch} epochs, {reached:.4f})",
         f"{ratio:.0f}x",
         f"25x {verdict(ratio >= 25 and figures[1] >= 0.4176)}",
-        f"{command_seconds:.1f} s",
+        *commands(command_seconds, peer),
     )
 
 
@@ -105,7 +112,7 @@ def gowalla(data_folder):
         f"{peer['seconds']:.0f} s for one epoch",
         f"{peer['seconds'] / ours:.1f}x",
         f"1x {verdict(met)}",
-        f"{command_seconds:.0f} s",
+        *commands(command_seconds, peer),
     )
 
 
@@ -113,7 +120,7 @@ def town(_):
     folder = simulated("town")
     with TemporaryDirectory() as scratch:
         settings = Settings(data_dir=scratch)
-        load(settings, folder / "titles.csv", folder / "loans.csv")
+        importing = load(settings, folder / "titles.csv", folder / "loans.csv")
         ours = timed(settings, "train").seconds
     *_, peer = recbole(pairs(folder / "loans.csv"), 20, 3, 0.005, 1_024)
     ratio = peer["seconds"] / ours
@@ -123,7 +130,7 @@ def town(_):
         f"{peer['seconds']:.0f} s",
         f"{ratio:.1f}x",
         f"10x {verdict(ratio >= 10)}",
-        f"{ours:.1f} s",
+        *commands(importing.seconds + ours, peer),
     )
 
 
@@ -139,6 +146,8 @@ if __name__ == "__main__":
         "RecBole",
         "ratio",
         "target",
-        "whole `train`",
+        "our whole commands",
+        "RecBole's",
+        "ratio",
     )
     print_table(header, [races[name](arguments.data) for name in arguments.races])

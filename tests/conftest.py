@@ -80,7 +80,9 @@ def settings(request):
 
 
 @pytest.fixture
-def database(settings):
+def database(settings, migrated):
+    if not settings.database_url:
+        shutil.copytree(migrated, settings.data_dir, dirs_exist_ok=True)
     with open_database(settings) as opened:
         yield opened
 

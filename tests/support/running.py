@@ -1,5 +1,6 @@
 """Bookwheel as users run it: the API under uvicorn, and the command line."""
 
+import asyncio
 import os
 import subprocess
 import sys
@@ -16,12 +17,19 @@ from tests.support.forks import Fork
 from tests.support.servers import free_port, wait_until
 
 
+class _PromptServer(uvicorn.Server):
+    async def main_loop(self):
+        """uvicorn's own looks only ten times a second whether to stop."""
+        while not await self.on_tick(1):
+            await asyncio.sleep(0.01)
+
+
 @contextmanager
 def serving(app):
     """Run an ASGI app in a thread, and give its address."""
     port = free_port()
     config = uvicorn.Config(app, port=port, log_config=None, access_log=False, ws="none")
-    server = uvicorn.Server(config)
+    server = _PromptServer(config)
     thread = threading.Thread(target=server.run, daemon=True)
     thread.start()
     try:

@@ -1,12 +1,15 @@
 """The demo's command and its catalog page."""
 
 import re
+from urllib.parse import quote
 
 import pytest
 from playwright.sync_api import expect
 
+from bookwheel.api.examples import PATRON
 from bookwheel.sample.library import READERS
 from tests.support.demo import running_demo
+from tests.support.reference import operations, prefilled
 from tests.support.running import bookwheel
 from tests.widget.catalog_site import headings
 from tests.widget.tabs import overflows, violations
@@ -147,3 +150,45 @@ def test_it_shows_details_picks_the_account_and_chosen_rows(demo, open_demo):
         page.locator("[name=row]").select_option(index=index)
         expect(page.locator("#chosen .title").nth(3)).to_be_attached()
         assert "<entry>" in demo.http.get(f"/{page.locator('#feed').get_attribute('href')}").text
+
+
+def test_every_example_in_the_reference_works(demo, browser):
+    """It stands last, since the examples erase a reader."""
+    with browser.new_page() as page:
+        page.goto(f"{demo.url}/docs")
+        page.locator('[data-path="/titles/{title_id}/similar"]').click()
+        page.get_by_role("button", name="Try it out").click()
+        page.get_by_role("button", name="Execute").click()
+        expect(page.locator(".live-responses-table td").nth(2)).to_have_text("200")
+
+    keys = {"catalog": r"Bearer (\S+)'", "staff": r"with the key (\S+)"}
+    keys = {role: re.search(pattern, demo.said)[1] for role, pattern in keys.items()}
+    document = demo.http.get("/openapi.json").json()
+
+    def call(role, method, path, **request):
+        headers = {"Authorization": f"Bearer {keys[role]}"} if role else {}
+        reply = demo.http.request(method, path, headers=headers, **request)
+        assert reply.is_success, f"{method} {path}: {reply.text}"
+        return reply
+
+    for role, purpose in (("patron", "rows"), ("account", "account")):
+        asked = f"/users/{PATRON}/tokens?purpose={purpose}"
+        keys[role] = call("catalog", "post", asked).json()["token"]
+
+    def erases(entry):
+        return entry[0] == "delete" or entry[1].endswith("opt-out"), "opt-out" in entry[1]
+
+    for method, path, operation in sorted(operations(document), key=erases):
+        role = next(iter(operation.get("security", [{}])[0]), None)
+        stated = {
+            each["name"]: each["example"]
+            for each in operation.get("parameters", ())
+            if "example" in each
+        }
+        address = re.sub(r"{(\w+)}", lambda m, s=stated: quote(s.pop(m[1], m[0])), path)
+        listing, is_one, _ = address.partition("/%7Bcarousel%7D")
+        if is_one:  # its id is not prefilled, since it must come from the list
+            address = f"{listing}/{call(role, 'get', listing).json()['carousels'][0]['id']}"
+        body = operation.get("requestBody", {}).get("content", {}).get("application/json")
+        json = body and prefilled(body["schema"], document)
+        call(role, method, address, params=stated, json=json)

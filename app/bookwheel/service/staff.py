@@ -3,6 +3,8 @@
 from collections.abc import Container, Iterable
 from typing import Any
 
+from bookwheel.engine.arrays import distinct
+from bookwheel.engine.index.catalog import Catalog
 from bookwheel.engine.index.columns import Kind
 from bookwheel.engine.index.figures import MIN_PATRONS
 from bookwheel.engine.rules.curation import Curation
@@ -23,9 +25,10 @@ _RECENT_DAYS = 30
 _MOST_NAMED = 10
 
 
-def read_overview(database: Database) -> dict[str, Any]:
+def read_overview(database: Database, catalog: Catalog) -> dict[str, Any]:
     """The status, with how complete the records are and how each type of row did lately."""
-    status, zone = read_status(database), database.policy.zone
+    works = len(distinct(catalog.work[catalog.work > 0]))
+    status, zone = read_status(database, works), database.policy.zone
     with database.read() as connection:
         completeness = read_completeness(connection)
         counts = count_by_row(connection, day_number(day_of(now(), zone)) - _RECENT_DAYS + 1)

@@ -16,8 +16,8 @@ from bookwheel.store.verdict import judge
 from bookwheel.times import UNDATED, now, to_datetime
 
 
-def read_status(database: Database) -> dict[str, Any]:
-    """The figures of `bookwheel status`."""
+def read_status(database: Database, works: int | None = None) -> dict[str, Any]:
+    """The figures of `bookwheel status`. Counting `works` is slow, so give them if known."""
     with database.read() as connection:
         loan_counts = select(
             func.count(), func.count(loans.c.patron.distinct()), func.max(loans.c.at)
@@ -36,7 +36,7 @@ def read_status(database: Database) -> dict[str, Any]:
             "problems": [each.model_dump() for each in problems],
             "runs": [run.model_dump() | {"at": to_datetime(run.at)} for run in runs],
             "titles": title_count,
-            "works": count_works(connection),
+            "works": count_works(connection) if works is None else works,
             "copies": connection.scalar(select(func.count()).select_from(copies)),
             "loans": loan_count,
             "patrons": patron_count,

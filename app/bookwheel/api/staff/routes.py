@@ -70,7 +70,8 @@ class Curated(Curation):
 @router.get("/staff/status")
 async def read_status(request: Request) -> Status:
     """What is wrong, the latest runs, how complete the records are, and clicks by row."""
-    return Status(**await services(request).runtime.read(staff.read_overview))
+    catalog = caller(request).snapshot.catalog
+    return Status(**await services(request).runtime.read(staff.read_overview, catalog))
 
 
 @router.post("/staff/preview", response_model=Carousels)
