@@ -10,6 +10,7 @@ from bookwheel.progress import silent
 from bookwheel.records import Title
 from bookwheel.service.staff import read_overview
 from bookwheel.settings import Settings
+from bookwheel.store.artifacts.indexing import refresh_index
 from bookwheel.times import DAY
 from bookwheel_trainer.dataset import Dataset
 from bookwheel_trainer.models.names import trainer_named
@@ -64,8 +65,8 @@ def test_no_stored_list_holds_what_one_patron_alone_borrowed(name):
 
 
 def test_staff_do_not_see_the_day_of_one_patrons_loan(town):
-    before = read_overview(town)["newest_loan"]
+    before = read_overview(town, refresh_index(town)[0].catalog)["newest_loan"]
     stock(town, [], loans_by(4, "space-1", 0))
-    assert read_overview(town)["newest_loan"] == before < TODAY
+    assert read_overview(town, refresh_index(town)[0].catalog)["newest_loan"] == before < TODAY
     stock(town, [], loans_by(5, "space-1", 0))
-    assert read_overview(town)["newest_loan"] == TODAY
+    assert read_overview(town, refresh_index(town)[0].catalog)["newest_loan"] == TODAY

@@ -30,7 +30,7 @@ def find_chosen(
     """The row, and its works in order, before eligibility."""
     name, catalog = fold(chosen.name), index.catalog
     if chosen.type == "list":
-        for entry in rules.curation.lists:
+        for entry in sorted(rules.curation.lists, key=lambda each: each.heading != chosen.name):
             if fold(entry.heading) == name and (entry.start or today) <= today:
                 titles = catalog.numbers(entry.titles) if entry.active(today, today) else NOTHING
                 works = _ordered(catalog.works_of(titles), index, chosen.order)
