@@ -4,6 +4,7 @@ import csv
 import subprocess
 import sys
 from collections import defaultdict
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -75,7 +76,7 @@ def write_csv(path, header, rows):
 
 def print_table(header, rows):
     """As Markdown, ready for the docs."""
-    for row in (header, ["---"] * len(header), *rows):
+    for row in chain((header, ["---"] * len(header)), rows):
         print("|", " | ".join(map(str, row)), "|", flush=True)
     print()
 

@@ -19,7 +19,8 @@ def joined() -> Iterator[None]:
         return
     if torch.cuda.is_available():
         torch.cuda.set_device(device())
-    backend = "nccl" if torch.cuda.is_available() else "gloo"
+    has_its_own_gpu = torch.cuda.device_count() >= int(os.environ.get("LOCAL_WORLD_SIZE", "1"))
+    backend = "nccl" if torch.cuda.is_available() and has_its_own_gpu else "gloo"
     # The others wait while the first reads or publishes, which the default allows 10 minutes for.
     distributed.init_process_group(backend, timeout=timedelta(hours=6))
     try:
@@ -30,7 +31,8 @@ def joined() -> Iterator[None]:
 
 def device() -> torch.device:
     if torch.cuda.is_available():
-        return torch.device("cuda", int(os.environ.get("LOCAL_RANK", "0")))
+        turn = int(os.environ.get("LOCAL_RANK", "0")) % torch.cuda.device_count()
+        return torch.device("cuda", turn)
     return torch.device("cpu")
 
 
