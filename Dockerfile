@@ -1,10 +1,10 @@
 # Two targets: `serving` (the default) has no PyTorch; `training` has its CPU build.
-FROM python:3.11-slim AS wheel
+FROM python:3.14-slim AS wheel
 COPY . /source
 RUN pip wheel --no-deps --wheel-dir /wheel /source
 
 
-FROM python:3.11-slim AS base
+FROM python:3.14-slim AS base
 ENV PIP_NO_CACHE_DIR=1 PIP_ROOT_USER_ACTION=ignore PYTHONUNBUFFERED=1
 # Only copies of what the database holds are kept here, so it needs no volume.
 ENV BOOKWHEEL_DATA_DIR=/home/bookwheel/data

@@ -1,16 +1,15 @@
-PYTHON ?= python3
+VERSION := $(shell cat .python-version)
+PYTHON ?= python$(VERSION)
 BIN := .venv/bin
 DIST ?= dist
 WIDGET := app/bookwheel/api/widget
-# The newest that is tested, or an older one where that has no wheel.
-TORCH := torch>=2.8,<=2.13.0
 # Set TORCH_INDEX= (empty) for the CUDA build, which is several gigabytes.
 TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
 
 # Compiled loops check their indexes in tests, so that code is kept apart.
 PYTEST := NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=$(CURDIR)/.venv/loops $(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile
 
-.PHONY: demo test quick lint widget setup env kpz lock print-torch
+.PHONY: demo test quick lint widget setup env kpz lock
 
 demo: setup
 	$(BIN)/bookwheel demo
@@ -41,28 +40,24 @@ widget: node_modules
 setup: .venv/installed
 
 env:
-	@$(PYTHON) deploy/make_env.py
+	@python3 deploy/make_env.py
 
 # The plugin for Koha.
 kpz:
 	@mkdir -p $(DIST)
-	@cd integrations/koha && $(PYTHON) -m zipfile -c $(abspath $(DIST))/bookwheel.kpz Koha
+	@cd integrations/koha && python3 -m zipfile -c $(abspath $(DIST))/bookwheel.kpz Koha
 	@echo "Wrote $(DIST)/bookwheel.kpz." >&2
 
 # The versions in the Docker images. Add UPGRADE=--upgrade to move all of them on.
 lock: .venv/dev
-	echo '$(TORCH)' | $(BIN)/uv pip compile -q pyproject.toml -c - --all-extras --universal $(UPGRADE) \
-		--python-version 3.11 --no-annotate --custom-compile-command 'make lock' -o deploy/constraints.txt
-
-print-torch:
-	@echo '$(TORCH)'
+	$(BIN)/uv pip compile -q pyproject.toml --all-extras --universal $(UPGRADE) \
+		--python-version $(VERSION) --no-annotate --custom-compile-command 'make lock' -o deploy/constraints.txt
 
 .venv/installed: pyproject.toml
 	@echo "Installing into .venv. This takes a few minutes, once."
 	$(PYTHON) -m venv .venv
-	@# A wheel that pip already finds on disk spares the download.
-	$(BIN)/pip install -q --no-deps --no-index '$(TORCH)' 2>/dev/null || \
-		$(BIN)/pip install -q --no-deps '$(TORCH)' $(if $(TORCH_INDEX),--index-url $(TORCH_INDEX))
+	$(BIN)/pip install -q --no-deps torch $(if $(TORCH_INDEX),--index-url $(TORCH_INDEX)) || \
+		echo "PyTorch's CPU build is out of reach, so its CUDA build is next: several gigabytes."
 	$(BIN)/pip install -q --prefer-binary -e '.[train]'
 	touch $@
 

@@ -1,8 +1,8 @@
 """What the benchmarks share: MovieLens, the peers' environment, and printing tables."""
 
 import csv
+import os
 import subprocess
-import sys
 from collections import defaultdict
 from itertools import chain
 from pathlib import Path
@@ -12,22 +12,20 @@ import numpy as np
 CACHE = Path(__file__).parent.parent / "data" / "benchmarks"
 """Downloads and simulated libraries, kept between runs."""
 
+PEER_PYTHON = os.environ.get("PEER_PYTHON", "python3.11")
+"""Neither RecBole nor RecTools installs on ours."""
+
 # RecBole 1.2.1 needs older numpy and scipy than we do, and does not need Ray to train.
 _RECBOLE_NEEDS = "numpy<2 scipy<1.13 pandas<3 scikit-learn tqdm colorlog colorama pyyaml"
 _RECBOLE_NEEDS += " tensorboard thop tabulate texttable psutil setuptools"
 
 
 def peer_python(name, *installs):
-    """An interpreter that shares our torch, after one `pip install` for each list of arguments."""
-    import torch
-
+    """An interpreter with PyTorch, after one `pip install` for each list of arguments."""
     folder = CACHE / name
     if not (folder / "ready").exists():
-        subprocess.run([sys.executable, "-m", "venv", folder], check=True)
-        next(folder.glob("lib/*/site-packages")).joinpath("torch.pth").write_text(
-            str(Path(torch.__file__).parent.parent)
-        )
-        for arguments in installs:
+        subprocess.run([PEER_PYTHON, "-m", "venv", folder], check=True)
+        for arguments in (["torch==2.13.0"], *installs):
             subprocess.run([folder / "bin" / "pip", "install", "-q", *arguments], check=True)
         (folder / "ready").touch()
     return folder / "bin" / "python"

@@ -41,7 +41,10 @@ def rows(data_folder):
         with imported(name, data_folder) as case:
             for model in models:
                 gpu, cpu = (measure(case, model, device) for device in ("cuda", "cpu"))
-                times = (f"{g:.1f} s, {c:.1f} s: {c / g:.1f}x" for g, c in zip(gpu[:2], cpu[:2], strict=True))
+                times = (
+                    f"{g:.1f} s, {c:.1f} s: {c / g:.1f}x"
+                    for g, c in zip(gpu[:2], cpu[:2], strict=True)
+                )
                 yield name, model, *times, f"{gpu[2]:.4f}, {cpu[2]:.4f}"
 
 

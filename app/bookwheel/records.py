@@ -80,7 +80,7 @@ class Loan(NamedTuple):
     at: int
 
 
-NewLoan = tuple[str, int, int]
+type NewLoan = tuple[str, int, int]
 """A `Loan`, or a plain tuple like it, of which a million are made a second sooner."""
 
 

@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 from pathlib import Path
+from urllib.error import HTTPError
 
 import pytest
 
@@ -24,7 +25,8 @@ def in_python(*arguments):
     exec(snippet("python"), names)
     try:
         return names["bookwheel_token"](*arguments)
-    except OSError:
+    except HTTPError as refusal:
+        refusal.close()
         return None
 
 

@@ -4,12 +4,10 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 from torch import distributed
-
-T = TypeVar("T")
 
 
 @contextmanager
@@ -56,7 +54,7 @@ def add_up(tensor: torch.Tensor) -> torch.Tensor:
     return tensor
 
 
-def gather(parts: list[T]) -> list[T]:
+def gather[T](parts: list[T]) -> list[T]:
     """Every process's list, end to end, in the order of `share`."""
     if size() == 1:
         return parts
@@ -65,6 +63,6 @@ def gather(parts: list[T]) -> list[T]:
     return [part for each in everyone for part in each]
 
 
-def from_first(make: Callable[[], T]) -> T:
+def from_first[T](make: Callable[[], T]) -> T:
     """Made by the first process, and handed to all."""
     return gather([make()] if rank() == 0 else [])[0]

@@ -6,14 +6,12 @@ import sys
 import threading
 from collections.abc import Callable, Generator
 from concurrent.futures import ProcessPoolExecutor
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from bookwheel.engine.arrays import Array
-
-T = TypeVar("T")
 
 _BATCHES_WORTH_FORKING = 6
 
@@ -28,9 +26,7 @@ def count() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
-def for_each(
-    function: Callable[[int], T], patrons: Array, batch: int = 250
-) -> Generator[T, None, None]:
+def for_each[T](function: Callable[[int], T], patrons: Array, batch: int = 250) -> Generator[T]:
     """In order. Forked processes share the model's arrays, and only Linux forks safely."""
     with threadpool_limits(1, "blas"):
         if len(patrons) < _BATCHES_WORTH_FORKING * batch or count() == 1 or sys.platform != "linux":

@@ -66,7 +66,7 @@ class Dataset:
         return self.index.catalog
 
     @cached_property
-    def graph(self) -> "Graph":
+    def graph(self) -> Graph:
         patrons = self.loans.patrons()
         row_of = np.full(len(self.histories), -1, np.int32)
         row_of[patrons] = np.arange(len(patrons))

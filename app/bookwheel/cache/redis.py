@@ -30,7 +30,7 @@ class RedisCache:
             pool = ConnectionPool.from_url(url, socket_timeout=None, retry=Retry(NoBackoff(), 0))
             self._another: Callable[[], Connection] = pool.make_connection
             self._idle = [self._another()]  # type: ignore[no-untyped-call]
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise SettingsError("BOOKWHEEL_REDIS_URL must look like redis://host:6379/0.") from None
         self._resting_until = 0.0
 

@@ -31,7 +31,7 @@ class Entry:
             return None
         try:
             return self._cipher.decrypt(sealed[:_NONCE_BYTES], sealed[_NONCE_BYTES:], None)
-        except (InvalidTag, ValueError):
+        except InvalidTag, ValueError:
             return None
 
     async def set(self, value: bytes, seconds: int) -> None:

@@ -120,11 +120,11 @@ def _stated(text: str) -> dict[str, str]:
     return {"name": name} | dict(choice.split("=", 1) for choice in choices)
 
 
-def _described(arm: "Arm") -> str:
+def _described(arm: Arm) -> str:
     return f"{arm.name} ({arm.model}, {arm.preset}, {arm.strategy})"
 
 
-def _report(found: "Results") -> str:
+def _report(found: Results) -> str:
     from bookwheel.engine.index.figures import MIN_PATRONS
     from bookwheel.experiments.results import METRICS
 
@@ -150,7 +150,7 @@ def _report(found: "Results") -> str:
     return "\n".join(lines)
 
 
-def _spelled(interval: "Interval", sign: str, unit: str) -> str:
+def _spelled(interval: Interval, sign: str, unit: str) -> str:
     text = f"{100 * interval.value:{sign}.2f}{unit}"
     if interval.low is None or interval.high is None:
         return text

@@ -67,7 +67,7 @@ def import_files(
         say(line)
 
 
-def _described(report: "Report", *, dry_run: bool) -> Iterator[str]:
+def _described(report: Report, *, dry_run: bool) -> Iterator[str]:
     for file in report.files:
         yield f"{file.name}: {file.rows:,} rows" + (f" ({file.format})" if file.format else "")
         if file.encoding:

@@ -36,7 +36,7 @@ def printable(text: str) -> str:
 
 
 @contextmanager
-def database(policy: "PolicyUse" = "try") -> Iterator["Database"]:
+def database(policy: PolicyUse = "try") -> Iterator[Database]:
     from bookwheel.settings import load_settings
     from bookwheel.store.db.connect import open_database
 
@@ -44,7 +44,7 @@ def database(policy: "PolicyUse" = "try") -> Iterator["Database"]:
         yield opened
 
 
-def keep_policy(opened: "Database") -> None:
+def keep_policy(opened: Database) -> None:
     """Store the settings' policy for every process, and say what changed."""
     from bookwheel.store.db import policy
 
@@ -52,7 +52,7 @@ def keep_policy(opened: "Database") -> None:
         say(f"Stored for every process: {', '.join(changed)}. See `bookwheel policy`.")
 
 
-def location(opened: "Database") -> str:
+def location(opened: Database) -> str:
     """The database's file or address, without the parts that can hold a password."""
     url = opened.url
     if opened.is_postgres:

@@ -68,8 +68,8 @@ def train(
 
 
 def logged_training(
-    opened: "Database", progress: Progress, model: str | None = None, *, standby: bool = False
-) -> "list[Published]":
+    opened: Database, progress: Progress, model: str | None = None, *, standby: bool = False
+) -> list[Published]:
     """Train and publish. Under torchrun, the first process keeps the log."""
     from bookwheel.store.runs import Outcome, logged
     from bookwheel_trainer.training import train_and_publish
@@ -89,7 +89,7 @@ def rollback() -> None:
     with database() as opened:
         live, in_arms = roll_back(opened)
 
-    def named(model: "Published") -> str:
+    def named(model: Published) -> str:
         trained = to_datetime(model.trained_at, opened.policy.zone)
         return f"{model.name}, trained {trained:%Y-%m-%d %H:%M %Z}"
 

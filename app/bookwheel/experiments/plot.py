@@ -39,7 +39,7 @@ def draw(results: Results, file_format: str) -> bytes:
     return image.getvalue()
 
 
-def _panel(axes: "Axes", results: Results, metric: Metric) -> None:
+def _panel(axes: Axes, results: Results, metric: Metric) -> None:
     challengers, reach = results.arms[1:], 0.0
     for place, arm in enumerate(challengers):
         figures = getattr(arm, metric)

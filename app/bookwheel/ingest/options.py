@@ -30,7 +30,7 @@ class ImportOptions:
         try:
             if self.encoding not in (None, MARC_8, ISO_5426):
                 "a".encode(self.encoding)
-        except (LookupError, ValueError):
+        except LookupError, ValueError:
             raise InvalidInputError("--encoding takes a name such as utf-8 or cp1252.") from None
 
     def words(self) -> Iterator[str]:

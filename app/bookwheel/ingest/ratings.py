@@ -22,7 +22,7 @@ class Rating(NamedTuple):
     part: str | None
 
 
-RatingRow = tuple[str, str, float, str | None]
+type RatingRow = tuple[str, str, float, str | None]
 """A `Rating`, or a plain tuple like it, which is much quicker to make."""
 
 

@@ -3,13 +3,11 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 from bookwheel.errors import InvalidInputError
 
-Row = TypeVar("Row")
-Record = TypeVar("Record")
-Numbered = Iterator[tuple[int, Row | ValueError]]
+type Numbered[Row] = Iterator[tuple[int, Row | ValueError]]
 """Each row with its position. One that cannot be read is the error that says why."""
 Outcome = Literal["rejected", "skipped", "noted"]
 
@@ -47,7 +45,7 @@ class FileReport:
     """The first few for each reason."""
     _position: int = 0
 
-    def convert(
+    def convert[Row, Record](
         self,
         rows: Numbered[Row],
         clean: Callable[[Row], Record],

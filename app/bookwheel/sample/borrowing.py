@@ -31,7 +31,7 @@ class Borrowed(NamedTuple):
     """Negative, with a fraction for the time of day."""
 
     @staticmethod
-    def joined(parts: list["Borrowed"]) -> "Borrowed":
+    def joined(parts: list[Borrowed]) -> Borrowed:
         return Borrowed(*map(np.concatenate, zip(*parts, strict=True)))
 
 
@@ -123,7 +123,7 @@ class _Town:
                 favorites[:, 0] = self._of_any_language.beside(favorites[:, 0], self._rng)
             who = np.repeat(np.arange(len(quotas)), wanted * (1 + attempt // 2))
             more = self._spells(who, favorites, joined)
-            patron, opener, day = map(np.append, (patron, opener, day), more)
+            patron, opener, day = map(np.append, (patron, opener, day), more, strict=True)
             kept = np.flatnonzero(
                 _earlier(patron * len(self._opener) + opener) < self._volumes[opener]
             )

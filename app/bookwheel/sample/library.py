@@ -18,7 +18,7 @@ from bookwheel.sample.borrowing import DAYS, Borrowed, borrow
 from bookwheel.sample.files import write_loans, write_titles
 from bookwheel.sample.stock import AUDIENCES, Stock
 
-Book = dict[str, str]
+type Book = dict[str, str]
 
 _PATRONS, _LOANS = 900, 18_000
 _NEW_SHARE, _NEW_DAYS = 0.1, 180

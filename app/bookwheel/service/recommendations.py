@@ -41,9 +41,9 @@ from bookwheel.service.worker.snapshot import Recommender
 from bookwheel.store.patrons.accounts import is_kept
 from bookwheel.times import day_number
 
-_Request = tuple[ServingContext, PageRequest]
-_Maker = Callable[[Caller], Awaitable[dict[str, Any]]]
-_Made = tuple[bytes, bool]
+type _Request = tuple[ServingContext, PageRequest]
+type _Maker = Callable[[Caller], Awaitable[dict[str, Any]]]
+type _Made = tuple[bytes, bool]
 """A value for the cache, and whether it holds only while the shelves stay as they are."""
 
 _GONE = "This carousel is no longer offered. List the carousels again."

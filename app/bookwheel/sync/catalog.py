@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from importlib.metadata import version
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from bookwheel.store.catalog.shelves import announce_shelves, misplaced
 from bookwheel.store.db.database import batches
@@ -18,8 +18,6 @@ if TYPE_CHECKING:
 
 OVERLAP_SECONDS = 120
 """A change may be committed a while after the time that it bears."""
-
-T = TypeVar("T")
 
 
 class CatalogSync:
@@ -58,7 +56,7 @@ class CatalogSync:
         self._store.remove_absent()
 
     @cached_property
-    def _store(self) -> "CatalogStore":
+    def _store(self) -> CatalogStore:
         from bookwheel.sync.storing import CatalogStore
 
         return CatalogStore(self._run, self._feed)
@@ -72,7 +70,7 @@ class CatalogSync:
             bookmark.rules = rules.hex()
             bookmark.restart(0)
 
-    def _pages(
+    def _pages[T](
         self, what: str, bookmark: Bookmark, read: Callable[[int, str], Page[T]]
     ) -> Iterator[list[T]]:
         """The rest of a pass that broke off, if any, and then a new one."""
@@ -84,7 +82,7 @@ class CatalogSync:
         bookmark.began = self._run.about.now
         yield from self._pass(what, bookmark, read)
 
-    def _pass(
+    def _pass[T](
         self, what: str, bookmark: Bookmark, read: Callable[[int, str], Page[T]]
     ) -> Iterator[list[T]]:
         done = 0

@@ -48,7 +48,7 @@ class StrategyFigures(RowFigures):
     by_row_type: dict[str, RowFigures]
 
 
-Figures = dict[Strategy, StrategyFigures]
+type Figures = dict[Strategy, StrategyFigures]
 
 
 class Page(NamedTuple):

@@ -82,7 +82,11 @@ def estimates(figures: dict[str, Array]) -> dict[str, Estimate]:
     resampled = np.concatenate(means)
     low, high = np.percentile(np.where(np.isnan(resampled), mean, resampled), (2.5, 97.5), axis=0)
     return dict(
-        zip(figures, map(Estimate, mean.tolist(), low.tolist(), high.tolist()), strict=True)
+        zip(
+            figures,
+            map(Estimate, mean.tolist(), low.tolist(), high.tolist(), strict=True),
+            strict=True,
+        )
     )
 
 

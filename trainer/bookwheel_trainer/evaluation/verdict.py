@@ -16,7 +16,7 @@ _FEWEST_PATRONS, _FIRM_PATRONS = 10, 200
 """With fewer than the first, a bootstrap interval means nothing."""
 
 
-def on_loans(study: "Evaluation", *remarks: str) -> Iterator[str]:
+def on_loans(study: Evaluation, *remarks: str) -> Iterator[str]:
     """The verdict on a library's loans."""
     board, strategies = study.scoreboard, study.carousels.strategies
     tested = study.data.tested_patrons
@@ -58,7 +58,7 @@ def against_popular(board: Scoreboard, tested: int) -> str:
     )
 
 
-def recommended(strategies: "Figures") -> Strategy:
+def recommended(strategies: Figures) -> Strategy:
     """Combined, or else diversity, unless it clearly costs more than a tenth of the accuracy."""
     tolerated = -_TOLERATED_LOSS * strategies["original"].n2dcg.mean
     choices: tuple[Strategy, ...] = ("combined", "diversity")
@@ -69,7 +69,7 @@ def recommended(strategies: "Figures") -> Strategy:
     return "original"
 
 
-def _on_what_is_served(study: "Evaluation") -> str:
+def _on_what_is_served(study: Evaluation) -> str:
     model, measured = study.in_use.model, study.carousels.model
     if not model:
         return f"No model is served yet. The pages here were made with {measured}."
@@ -78,7 +78,7 @@ def _on_what_is_served(study: "Evaluation") -> str:
     return served if model == measured else served + other
 
 
-def _on_strategies(strategies: "Figures", in_use: Strategy) -> str:
+def _on_strategies(strategies: Figures, in_use: Strategy) -> str:
     choice = recommended(strategies)
     shown: Strategy = "combined" if choice == "original" else choice
     plain, other = strategies["original"], strategies[shown]

@@ -13,7 +13,7 @@ from bookwheel.progress import Progress
 from bookwheel_trainer import cores
 from bookwheel_trainer.dataset import Dataset
 
-RowRanker = Callable[[Array, int], Iterator[Array]]
+type RowRanker = Callable[[Array, int], Iterator[Array]]
 """For rows of the graph and a count: each row's best unread columns, best first."""
 
 

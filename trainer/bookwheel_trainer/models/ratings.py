@@ -9,9 +9,9 @@ from scipy.sparse import csr_array, issparse, vstack
 
 from bookwheel.engine.arrays import Array, best
 
-Vote = Callable[[csr_array, csr_array, Array], csr_array]
+type Vote = Callable[[csr_array, csr_array, Array], csr_array]
 """From training users' values, asking users' values and some of the latter: sums by item."""
-Scorer = Callable[[Array], Array]
+type Scorer = Callable[[Array], Array]
 """For some asking users, a score for each item; NaN for one that cannot be recommended."""
 
 _BLOCK = 200_000

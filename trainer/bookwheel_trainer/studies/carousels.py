@@ -37,7 +37,7 @@ WEIGHTINGS = {
 _PATRONS, _WEIGHTING_PATRONS = 100, 20
 _CUTS = {"genre": "-30%", "subject": "-27%", "author": "-9%"}
 
-Medians = dict[Strategy, float]
+type Medians = dict[Strategy, float]
 
 
 @dataclass(frozen=True)

@@ -2,15 +2,13 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Annotated, Any, TypeVar, cast, get_type_hints
+from typing import Annotated, Any, cast, get_type_hints
 
 import numba
 import numpy as np
 from numba.core import types
 
 from bookwheel.engine.arrays import Array
-
-F = TypeVar("F", bound=Callable[..., Any])
 
 Bools = Annotated[Array, types.Array(types.boolean, 1, "C", readonly=True)]
 Bytes = Annotated[Array, types.Array(types.uint8, 1, "C", readonly=True)]
@@ -31,7 +29,7 @@ def as_int32s(numbers: Array) -> Array:
     return np.ascontiguousarray(numbers, np.int32)
 
 
-def compiled(function: F) -> F:
+def compiled[F: Callable[..., Any]](function: F) -> F:
     """For just the annotated types and on import, so that no request waits for the compiler.
 
     The code is kept on disk until its file changes, so it must call no loop from another file.

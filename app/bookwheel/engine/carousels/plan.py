@@ -61,8 +61,8 @@ def choose_rows(pool: CandidatePool, inputs: FillInputs) -> list[PlannedRow]:
     if inputs.preset.rows:
         chosen, owner = lay_out(pool, inputs)
         return [_planned(pool, index, owner == place, inputs) for place, index in enumerate(chosen)]
-    enough = pool.members.sum(axis=1) >= inputs.preset.min_row_length
-    return [_planned(pool, index, pool.members[index], inputs) for index in enough.nonzero()[0]]
+    enough = np.flatnonzero(pool.members.sum(axis=1) >= inputs.preset.min_row_length).tolist()
+    return [_planned(pool, index, pool.members[index], inputs) for index in enough]
 
 
 def lone_row(row: Row, pool: CandidatePool, page: Plan) -> PlannedRow:
@@ -70,7 +70,7 @@ def lone_row(row: Row, pool: CandidatePool, page: Plan) -> PlannedRow:
     filled, preset = np.flatnonzero(pool.members.any(axis=1)), page.inputs.preset
     if not len(filled):
         return PlannedRow(row, RowCandidates(NOTHING, NOTHING))
-    whole = _planned(pool, filled[0], pool.members[filled[0]], page.inputs).candidates
+    whole = _planned(pool, int(filled[0]), pool.members[filled[0]], page.inputs).candidates
     elsewhere = distinct(np.concatenate([NOTHING, *(each.candidates.titles for each in page.rows)]))
     spare = whole.where(~among(whole.titles, elsewhere))
     can_spare = preset.rows and len(spare.titles) >= preset.min_row_length

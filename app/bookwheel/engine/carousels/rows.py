@@ -17,7 +17,7 @@ from bookwheel.engine.rules.library import LibraryRules
 from bookwheel.engine.rules.sensitive import Discretion, Sensitivity
 from bookwheel.records import Audience, Source
 
-ROW_TYPES: dict[str, "RowType"] = {}
+ROW_TYPES: dict[str, RowType] = {}
 """Every type by its name, in the order of definition, which is that of proposing."""
 
 _REASONS: dict[Source, str] = {

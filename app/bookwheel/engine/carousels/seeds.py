@@ -15,7 +15,7 @@ from bookwheel.engine.rules.eligibility import Eligibility
 from bookwheel.engine.rules.sensitive import Discretion
 from bookwheel.records import Source
 
-Terms = tuple[int, ...]
+type Terms = tuple[int, ...]
 
 _SAMPLE = 500
 

@@ -51,7 +51,7 @@ class RowCandidates(NamedTuple):
     appeal: Array = NOTHING
     """Of each of those as a pick, in hundredths. Without it, only difference counts."""
 
-    def where(self, keep: Array) -> "RowCandidates":
+    def where(self, keep: Array) -> RowCandidates:
         """The titles that a mask or some indexes select."""
         titles, appeal = self.titles[keep], self.appeal[keep] if len(self.appeal) else NOTHING
         return RowCandidates(self.predicted[isin(self.predicted, titles)], titles, appeal)

@@ -51,7 +51,7 @@ class Loans:
         last = last[works[last] > 0]
         return type(self)(self.patron[last], works[last], self.at[last])
 
-    def without_bulk_accounts(self, read: "Loans") -> Self:
+    def without_bulk_accounts(self, read: Loans) -> Self:
         """Less those of schools and the like, or of whoever has `read` nearly everything."""
         counts = np.bincount(read.patron, minlength=1)
         usual = np.median(counts[counts > 0]) if len(read) else 0

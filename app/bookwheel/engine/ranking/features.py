@@ -13,7 +13,7 @@ from bookwheel.engine.index.columns import Kind
 from bookwheel.engine.ranking.profile import SPANS, Profile, Trail
 from bookwheel.engine.ranking.tfidf import token_cosines
 
-Signal = Callable[[Profile, Array], Array]
+type Signal = Callable[[Profile, Array], Array]
 """Gives a row for each work, with a column for each of its names."""
 
 SIGNALS: list[str] = []

@@ -93,7 +93,7 @@ class Model:
     first_choice_counts: Array = field(default_factory=lambda: NOTHING)
 
     @cached_property
-    def public(self) -> "Model":
+    def public(self) -> Model:
         """Just what anyone may probe: the text, and the pairs that a crowd stands behind."""
         pairs, weights = self.together_in_public, Model().weights | {"together": 2.0}
         return Model(weights, text=self.text, together=pairs, together_in_public=pairs)

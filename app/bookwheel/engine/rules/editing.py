@@ -5,16 +5,12 @@ has changed one of those, or has taken the heading of an entry that it adds.
 """
 
 from collections.abc import Iterable, Mapping
-from typing import TypeVar
 
 from pydantic import BaseModel, Field, ValidationError
 
 from bookwheel.engine.index.text import fold
 from bookwheel.engine.rules.curation import Alike, Curation, Line, SeasonalRow, StaffList
 from bookwheel.errors import ConflictError, InvalidInputError, first_complaint
-
-T = TypeVar("T")
-Row = TypeVar("Row", StaffList, SeasonalRow)
 
 
 class Entries(Curation):
@@ -50,7 +46,7 @@ class Edit(BaseModel, frozen=True, extra="forbid"):
         except ValidationError as error:
             raise InvalidInputError(f"{first_complaint(error.errors())}. Remove some.") from None
 
-    def _ordered(self, rows: Iterable[Row]) -> tuple[Row, ...]:
+    def _ordered[Row: (StaffList, SeasonalRow)](self, rows: Iterable[Row]) -> tuple[Row, ...]:
         places = {heading: place for place, heading in enumerate(self.first)}
         return tuple(sorted(rows, key=lambda row: places.get(row.heading, len(places))))
 
@@ -66,11 +62,11 @@ def _latest(alikes: Iterable[Alike]) -> tuple[Alike, ...]:
     return tuple({(each.title, each.other): each for each in alikes}.values())
 
 
-def _by_heading(rows: Iterable[Row]) -> dict[str, Row]:
+def _by_heading[Row: (StaffList, SeasonalRow)](rows: Iterable[Row]) -> dict[str, Row]:
     return {row.heading: row for row in rows}
 
 
-def _swap(
+def _swap[T](
     stored: Mapping[str, T], removed: Mapping[str, T], added: Mapping[str, T]
 ) -> tuple[T, ...]:
     for name, entry in removed.items():
@@ -93,6 +89,6 @@ def _swap(
     return (*filter(None, kept), *new)
 
 
-def _merge(stored: Iterable[T], removed: Iterable[T], added: Iterable[T]) -> tuple[T, ...]:
+def _merge[T](stored: Iterable[T], removed: Iterable[T], added: Iterable[T]) -> tuple[T, ...]:
     gone = set(removed)
     return tuple(dict.fromkeys((*(each for each in stored if each not in gone), *added)))

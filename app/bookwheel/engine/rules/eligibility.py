@@ -16,7 +16,7 @@ from bookwheel.engine.rules.audience import audiences_for, flags, languages_for,
 from bookwheel.engine.rules.repeats import Bundles, first_to_read_so
 from bookwheel.records import Audience, Preferences
 
-Offer = Callable[[int], tuple[Array, bool]]
+type Offer = Callable[[int], tuple[Array, bool]]
 """Gives some works down to a depth, and whether there are more below."""
 
 _EVERYWHERE = ("ebook", "eaudiobook")

@@ -77,7 +77,7 @@ class Dates:
                 pass
         try:
             return self._spelled(fields.text(text, limit=100))
-        except (ValueError, OverflowError):
+        except ValueError, OverflowError:
             raise ValueError("the date cannot be read") from None
 
     def _calendar_day(self, text: str) -> date | None:

@@ -5,16 +5,12 @@ import unicodedata
 from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
-from typing import TypeVar
 
 from bookwheel.engine.index.text import words
 from bookwheel.ingest.clean import vocabulary
 from bookwheel.ingest.clean.audiences import read_note, settle
 from bookwheel.records import Audience
 from bookwheel.times import DAY, now
-
-Raw = TypeVar("Raw")
-Value = TypeVar("Value")
 
 ID_LIMIT = 500
 TEXT_LIMIT = 10_000
@@ -42,7 +38,7 @@ _ISBN = re.compile(r"(?<!\d)(97[89]\d{10}|\d{9}[\dX])(?!\d)")
 _YEAR_1800 = -62_091 * DAY
 
 
-def if_readable(read: Callable[[Raw], Value], raw: Raw) -> Value | None:
+def if_readable[Raw, Value](read: Callable[[Raw], Value], raw: Raw) -> Value | None:
     """What `read` makes of a value, or None if it refuses the value."""
     with suppress(ValueError):
         return read(raw)

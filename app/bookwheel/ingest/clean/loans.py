@@ -11,7 +11,7 @@ from bookwheel.ingest.report import SkippedError, UnsplitError
 from bookwheel.records import NewLoan, Trace
 from bookwheel.times import UNDATED
 
-Numbers = Callable[[str], Mapping[str, int]]
+type Numbers = Callable[[str], Mapping[str, int]]
 
 _NO_CHECKOUTS = {"renew", "renewal", "return", "checkin", "discharge", "localuse", "inhouseuse"}
 _NO_CHECKOUTS |= {"payment", "writeoff", "hold", "recall", "transfer", "holdplaced", "placehold"}

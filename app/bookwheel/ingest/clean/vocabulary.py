@@ -2,14 +2,11 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from typing import Generic, TypeVar
 
 from bookwheel.records import Audience
 
-Term = TypeVar("Term")
 
-
-class Terms(Generic[Term]):
+class Terms[Term]:
     """Our terms, each with a pattern for the words that mean it."""
 
     def __init__(self, patterns: Mapping[Term, str], *, whole: bool = False) -> None:

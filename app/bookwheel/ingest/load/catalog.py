@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import chain
-from typing import Any, TypeVar
+from typing import Any
 
 from bookwheel.ingest.clean import fields
 from bookwheel.ingest.clean.audiences import settle
@@ -32,7 +32,6 @@ from bookwheel.store.patrons.replace import Removal
 _BATCH = 10_000  # each holds a few of Postgres's limited locks until the commit
 _MOST_REASONS = 30
 LENDABLE_MEANWHILE = ", and counts as lendable"
-Record = TypeVar("Record", Title, Copy)
 
 
 class CatalogImport:
@@ -90,7 +89,7 @@ class CatalogImport:
         self._run.approve(Removal(what, len(gone) - spared, total, spared))
         return set() if spared else gone
 
-    def _batches(
+    def _batches[Record: (Title, Copy)](
         self, source: Source, clean: Callable[[dict[str, Any]], Record], *id_fields: str
     ) -> Iterator[list[Record]]:
         def reject(row: dict[str, Any] | ValueError) -> None:
@@ -239,7 +238,7 @@ class CatalogImport:
         self._report.tells_shelves |= any(copy.out is not None for copy in batch)
 
 
-def _filled(record: Record, before: Record, names: list[str]) -> Record:
+def _filled[Record: (Title, Copy)](record: Record, before: Record, names: list[str]) -> Record:
     """The record, with its earlier value in each of the named fields that is blank."""
     blank = (name for name in names if not getattr(record, name))
     found = {name: old for name in blank if (old := getattr(before, name)) is not None}

@@ -53,7 +53,7 @@ class Record(dict[str, list[str]]):
                 found += map(Field, self[tag])
         return found
 
-    def changed(self, change: Callable[[str], str]) -> "Record":
+    def changed(self, change: Callable[[str], str]) -> Record:
         """The record with each value changed."""
         return Record(
             (tag, [SUBFIELD.join(map(change, text.split(SUBFIELD))) for text in texts])

@@ -29,7 +29,7 @@ def open_file(path: Path, encoding: str | None = None, progress: Progress = sile
         try:
             with gzip.open(path) if gzipped else path.open("rb") as file:
                 yield file
-        except (EOFError, gzip.BadGzipFile, zlib.error):
+        except EOFError, gzip.BadGzipFile, zlib.error:
             raise InvalidInputError(f"{path.name}: {_DAMAGED}.") from None
 
     made_at, size = path.stat().st_mtime_ns // 1_000, 0 if gzipped else path.stat().st_size

@@ -10,7 +10,7 @@ from bookwheel.ingest.sources.marc import MarcSource
 from bookwheel.ingest.sources.streams import Stream
 from bookwheel.ingest.sources.tables import find_tables
 
-Reader = Callable[[Stream, str, ImportOptions], Sequence[Source]]
+type Reader = Callable[[Stream, str, ImportOptions], Sequence[Source]]
 
 FORMATS: dict[Callable[[Stream], bool], Reader] = {
     workbooks.is_workbook: partial(find_tables, workbooks.grids),

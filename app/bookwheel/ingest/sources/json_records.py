@@ -54,7 +54,7 @@ def _lines(stream: Stream) -> Numbered[Any]:
         if line.strip():
             try:
                 yield number, _DECODER.decode(line)
-            except (ValueError, RecursionError):
+            except ValueError, RecursionError:
                 yield number, None
 
 
@@ -77,7 +77,7 @@ def _document(stream: Stream, in_lists: bool) -> Numbered[Any]:
         for count, value in enumerate(values, 1):
             pending = 0
             yield count, value
-    except (ijson.JSONError, ValueError, ArithmeticError):
+    except ijson.JSONError, ValueError, ArithmeticError:
         cause = f"the JSON breaks off in record {count + 1}, or is not valid there. Export it again"
         raise stream.refusal(cause) from None
 

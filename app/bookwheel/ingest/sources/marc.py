@@ -16,7 +16,7 @@ from bookwheel.ingest.sources.base import Source
 from bookwheel.ingest.sources.streams import Stream
 from bookwheel.records import Title
 
-Reader = Callable[[Stream, Container[str]], Iterator[Record | ValueError]]
+type Reader = Callable[[Stream, Container[str]], Iterator[Record | ValueError]]
 _USUAL_IDS = [system.marc_id for system in (*SYSTEMS.values(), ANY_SYSTEM)]
 TELLING_TAGS = {
     "leader",

@@ -122,7 +122,7 @@ def read_json(stream: Stream, tags: Container[str]) -> Iterator[Record | ValueEr
             for tag, field in (pair for each in value["fields"] for pair in each.items()):
                 if tag in tags:
                     record.setdefault(tag, []).append(_json_field(field))
-        except (AttributeError, KeyError, TypeError, ValueError):
+        except AttributeError, KeyError, TypeError, ValueError:
             yield ValueError("the record is not MARC-in-JSON")
         else:
             yield mended(record, "".join(map("".join, record.values())).encode(errors="ignore"))

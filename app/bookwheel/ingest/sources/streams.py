@@ -75,7 +75,7 @@ class Stream:
         try:
             with self.open() as file, TextIOWrapper(file, self.encoding) as text:
                 yield from (chunk.replace("\ufeff", "") for chunk in self._chunks(text))
-        except (UnicodeError, LookupError):  # marc-8 is no encoding of text files
+        except UnicodeError, LookupError:  # marc-8 is no encoding of text files
             raise self.refusal(
                 f"{self._undecodable()} is not {self.encoding} text. Mend it, name the encoding "
                 "with --encoding, or save the file as CSV, xlsx, JSON or MARC"

@@ -19,7 +19,7 @@ from bookwheel.ingest.report import FileReport, Numbered, UnsplitError
 from bookwheel.ingest.sources.base import Source
 from bookwheel.ingest.sources.streams import Stream
 
-Header = tuple[int, list[str]]
+type Header = tuple[int, list[str]]
 """The position and the cells of the row that names the columns."""
 
 _COLUMN_LIMIT = 2_000

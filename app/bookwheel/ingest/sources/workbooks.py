@@ -43,7 +43,7 @@ def grids(stream: Stream) -> list[Grid]:
             )
         sheets = (sheet for sheet in _sheets(data) if sheet.height)
         return [Grid(f"{each.name} row", partial(_rows, each), is_sheet=True) for each in sheets]
-    except (CalamineError, zipfile.BadZipFile):
+    except CalamineError, zipfile.BadZipFile:
         raise stream.refusal("this is no readable workbook. If it is a zip, unpack it") from None
 
 

@@ -3,14 +3,12 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any
 
 from bookwheel.errors import BusyError, UnavailableError
 from bookwheel.service.worker.jobs import in_thread
 from bookwheel.store.db.database import Database, impatient
 from bookwheel.store.patrons.reads import Reads
-
-T = TypeVar("T")
 
 _LONGEST_CALL_SECONDS = 60
 _PULSE_SECONDS = 0.5
@@ -27,7 +25,7 @@ class Lane:
         self._database, self._reads = database, reads
         self._fresh, self._waiting = asyncio.Semaphore(width), asyncio.Semaphore(1)
 
-    async def __call__(self, function: Callable[..., T], *arguments: Any, **options: Any) -> T:
+    async def __call__[T](self, function: Callable[..., T], *arguments: Any, **options: Any) -> T:
         def call() -> T:
             with impatient():
                 return function(self._database, *arguments, **options)
@@ -42,7 +40,7 @@ class Lane:
                     turn = self._waiting
         raise UnavailableError("The database is busy. Try again shortly.")
 
-    async def _watched(self, call: Callable[[], T]) -> T:
+    async def _watched[T](self, call: Callable[[], T]) -> T:
         await self._reads.patron_state(None)
         task = asyncio.create_task(in_thread(call))
         try:

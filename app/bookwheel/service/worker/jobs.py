@@ -3,12 +3,10 @@
 import asyncio
 import time
 from collections.abc import Callable, Coroutine
-from typing import Any, TypeVar
+from typing import Any
 
 import structlog
 from anyio import to_thread
-
-T = TypeVar("T")
 
 _PATIENCE_SECONDS = 1.5
 """How long after a run's start requests wait for it, before they go on with what we have."""
@@ -69,6 +67,6 @@ class Job:
             self._resting_until = time.monotonic() + _REST_SECONDS
 
 
-async def in_thread(function: Callable[..., T], *arguments: Any) -> T:
+async def in_thread[T](function: Callable[..., T], *arguments: Any) -> T:
     """A thread that is stuck on a frozen database must not hold up a reply or a shutdown."""
     return await to_thread.run_sync(function, *arguments, abandon_on_cancel=True)

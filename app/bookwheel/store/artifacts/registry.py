@@ -34,7 +34,7 @@ class Serving(NamedTuple):
         """The slots and experiments now."""
         return cls(read_registry(connection), read_experiments(connection))
 
-    def was_chosen_since(self, before: "Serving") -> bool:
+    def was_chosen_since(self, before: Serving) -> bool:
         """Adopting the model that is live already changes no slot."""
         adopted = self.experiments.adopted is not None and self.experiments != before.experiments
         return adopted or self.slots.get(LIVE) != before.slots.get(LIVE)

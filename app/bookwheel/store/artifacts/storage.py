@@ -10,7 +10,7 @@ from collections.abc import Callable, Generator, Iterable
 from contextlib import closing, suppress
 from dataclasses import fields, is_dataclass
 from pathlib import Path
-from typing import Any, TypeVar, cast, get_type_hints
+from typing import Any, cast, get_type_hints
 
 import numpy as np
 import orjson
@@ -28,8 +28,7 @@ from bookwheel.store.db.database import Database
 from bookwheel.store.db.tables import arrays, models, state
 from bookwheel.times import DAY, now
 
-T = TypeVar("T", bound=Catalog | LoanFigures | Model | Popularity)
-_Files = Generator[tuple[str, bytes | memoryview], None, None]
+_Files = Generator[tuple[str, bytes | memoryview]]
 
 _PART_BYTES = 1 << 20
 _MANIFEST = "manifest.json"
@@ -60,12 +59,16 @@ def delete_unused_artifacts(connection: Connection, keep: list[str]) -> None:
     connection.execute(delete(arrays).where(unused))
 
 
-def load_artifact(database: Database, connection: Connection, bundle: str, kind: type[T]) -> T:
+def load_artifact[T: Catalog | LoanFigures | Model | Popularity](
+    database: Database, connection: Connection, bundle: str, kind: type[T]
+) -> T:
     """The artifact with this id. Workers on one machine map the same files, and share memory."""
     return _mapped(_local(database) / bundle, kind, lambda: _parts(database, connection, bundle))
 
 
-def share_locally(database: Database, name: str, kind: type[T], make: Callable[[], T]) -> T:
+def share_locally[T: Catalog | LoanFigures | Model | Popularity](
+    database: Database, name: str, kind: type[T], make: Callable[[], T]
+) -> T:
     """Arrays that follow from the artifacts: one worker of a machine makes them for all."""
     return _mapped(_local(database) / name, kind, lambda: _with_manifest(make()))
 
@@ -81,7 +84,9 @@ def _local(database: Database) -> Path:
     return database.settings.data_dir / "arrays"
 
 
-def _mapped(folder: Path, kind: type[T], files: Callable[[], _Files]) -> T:
+def _mapped[T: Catalog | LoanFigures | Model | Popularity](
+    folder: Path, kind: type[T], files: Callable[[], _Files]
+) -> T:
     with FileLock(folder.parent.with_suffix(".lock")):
         with suppress(FileNotFoundError, EOFError, ValueError):  # none yet, or cut short
             return _open(kind, folder)
@@ -137,7 +142,7 @@ def _parts(database: Database, connection: Connection, bundle: str) -> _Files:
             yield from cursor.execute(query.replace("%s", "?"), (bundle,))
 
 
-def _open(kind: type[T], folder: Path) -> T:
+def _open[T: Catalog | LoanFigures | Model | Popularity](kind: type[T], folder: Path) -> T:
     manifest = orjson.loads((folder / _MANIFEST).read_bytes())
     if manifest["format"] != kind.FORMAT:
         raise SettingsError(

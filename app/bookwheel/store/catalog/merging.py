@@ -18,7 +18,7 @@ from bookwheel.store.catalog.changes import note_changes
 from bookwheel.store.db.database import Database
 
 Row = ColumnCollection[str, Any]
-Spared = Callable[[Row], ColumnElement[bool]]
+type Spared = Callable[[Row], ColumnElement[bool]]
 """Given the new row's columns, whether the stored row stays as it is."""
 
 

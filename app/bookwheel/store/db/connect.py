@@ -53,7 +53,7 @@ def _url(settings: Settings) -> URL:
         url = make_url(
             settings.database_url.get_secret_value() if settings.database_url else default
         )
-    except (exc.ArgumentError, ValueError):
+    except exc.ArgumentError, ValueError:
         url = URL.create("unreadable")
     if url.get_backend_name() in ("postgresql", "postgres"):
         return url.set(drivername="postgresql+psycopg", query={**_POSTGRES_OPTIONS, **url.query})

@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager, suppress
 from contextvars import ContextVar
 from itertools import islice
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import psycopg
 from filelock import FileLock
@@ -22,8 +22,6 @@ from bookwheel.errors import BusyError, SettingsError, UnavailableError
 from bookwheel.policy import Policy
 from bookwheel.secret import Secret
 from bookwheel.settings import Settings
-
-T = TypeVar("T")
 
 _SQLITE_WAIT_MILLISECONDS = 600_000
 _BRIEF_WAIT_MILLISECONDS = 200
@@ -211,7 +209,7 @@ def hang_up(connection: psycopg.Connection[Any] | psycopg.AsyncConnection[Any]) 
         line.shutdown(socket.SHUT_RDWR)
 
 
-def batches(items: Iterable[T], size: int = 10_000) -> Iterator[list[T]]:
+def batches[T](items: Iterable[T], size: int = 10_000) -> Iterator[list[T]]:
     """The default size stays below either database's limit on parameters."""
     remaining = iter(items)
     while batch := list(islice(remaining, size)):

@@ -1,7 +1,6 @@
 """Small JSON documents, such as the staff's curation."""
 
 from collections.abc import Callable
-from typing import TypeVar
 
 from pydantic import BaseModel
 from sqlalchemy import Connection, select
@@ -10,10 +9,10 @@ from bookwheel.store.db.database import Database
 from bookwheel.store.db.state import bump_revision
 from bookwheel.store.db.tables import documents
 
-Document = TypeVar("Document", bound=BaseModel)
 
-
-def read_document(connection: Connection, name: str, kind: type[Document]) -> Document:
+def read_document[Document: BaseModel](
+    connection: Connection, name: str, kind: type[Document]
+) -> Document:
     """The document of this name, or its defaults."""
     body = connection.scalar(select(documents.c.body).where(documents.c.name == name))
     return kind.model_validate(body or {})
@@ -29,7 +28,7 @@ def write_document(database: Database, connection: Connection, name: str, new: B
     connection.execute(insert.on_conflict_do_update(index_elements=["name"], set_={"body": body}))
 
 
-def change_document(
+def change_document[Document: BaseModel](
     database: Database,
     connection: Connection,
     name: str,

@@ -19,7 +19,7 @@ from bookwheel.store.db.tables import forgotten, loans
 from bookwheel.store.patrons.rezoning import erased_until, readings
 from bookwheel.times import UNDATED, day_of
 
-LoanKey = tuple[int, int, int]
+type LoanKey = tuple[int, int, int]
 """Patron, title and time."""
 
 

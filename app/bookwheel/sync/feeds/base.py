@@ -2,12 +2,11 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from bookwheel.errors import SourceError
 
-T = TypeVar("T")
-Row = dict[str, str]
+type Row = dict[str, str]
 
 
 class ExpiredCursorError(SourceError):
@@ -37,7 +36,7 @@ class Document(NamedTuple):
     hidden: bool = False
 
 
-class Page(NamedTuple, Generic[T]):
+class Page[T](NamedTuple):
     """Part of a list."""
 
     rows: list[T]
@@ -61,7 +60,7 @@ class Feed(ABC):
         """Hang up."""
 
 
-def pages(read: Callable[[str], Page[T]], cursor: str = "") -> Iterator[Page[T]]:
+def pages[T](read: Callable[[str], Page[T]], cursor: str = "") -> Iterator[Page[T]]:
     """Each page of a list, from a cursor to the end."""
     followed = set[str]()
     while cursor not in followed:

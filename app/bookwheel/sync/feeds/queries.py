@@ -6,11 +6,11 @@ Each system writes them in its own SQL, under these names and with at least thes
 from abc import abstractmethod
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any, ClassVar, Generic, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from bookwheel.errors import SourceError
 from bookwheel.records import Borrowing, History
-from bookwheel.sync.feeds.base import About, Document, Feed, Page, Row, T
+from bookwheel.sync.feeds.base import About, Document, Feed, Page, Row
 from bookwheel.times import SECOND, UNDATED
 
 _COPY = ("copy_id", "title_id")
@@ -41,7 +41,7 @@ class Answer(NamedTuple):
     digest: str
 
 
-class Listing(NamedTuple, Generic[T]):
+class Listing[T](NamedTuple):
     """A whole list, and a digest by which to ask whether it has changed."""
 
     rows: list[T]

@@ -22,7 +22,7 @@ _MIXES = (0.4, 0.1)
 _CLEARLY = 2
 """By how many standard errors another scorer must beat the plain weights."""
 
-_Fit = tuple[Array, Network]
+type _Fit = tuple[Array, Network]
 
 
 class Chosen(NamedTuple):

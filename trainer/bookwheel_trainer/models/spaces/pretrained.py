@@ -68,7 +68,7 @@ def _encoded(name: str, texts: list[str], progress: Progress) -> Array:
     progress("Loading the text model", 0, 0)
     try:
         model = SentenceTransformer(name)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         raise SettingsError(
             f"The text_model {name!r} cannot be loaded. Give a folder, or a name on Hugging Face "
             "that this machine can reach."

@@ -55,7 +55,7 @@ def _principal_axes(matrix: csr_array, count: int, seed: int) -> Array:
 def _joined(vectors: Array, encodings: Array) -> Array:
     """Both views of each work with equal weight, in no more dimensions than the first has."""
     known = np.asarray(encodings.any(axis=1))
-    mean = encodings.sum(axis=0, dtype=np.float32) / max(known.sum(), 1)
+    mean = encodings.sum(axis=0, dtype=np.float32) / max(int(known.sum()), 1)
 
     def block(start: int) -> Array:
         rows = slice(start, start + _BLOCK)

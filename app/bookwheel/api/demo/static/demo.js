@@ -75,7 +75,7 @@ function announce(message) {
 
 /** @param {Item} item */
 function jacket(item) {
-  const host = make("span", { class: "jacket" });
+  const host = make("span", { class: "jacket", role: "img", "aria-label": item.title });
   const root = host.attachShadow({ mode: "open" });
   root.adoptedStyleSheets = [sheet];
   root.append(cover(item));
@@ -122,7 +122,7 @@ function showLoans(found) {
   $("#loan-count").textContent = `Borrowed lately (${loans.length} in all)`;
   $("#loans").replaceChildren(
     ...loans.slice(0, SHOWN_LOANS).map((item) => {
-      const open = make("button", { type: "button", title: item.title, "aria-label": item.title }, jacket(item));
+      const open = make("button", { type: "button", title: item.title }, jacket(item));
       open.onclick = () => showRecord(item);
       return make("li", {}, open);
     }),
