@@ -1,7 +1,8 @@
 """The strongest recommenders that a library could install, in RecTools' own interpreter.
 
 rectools_peer.py FOLDER. It holds loans.csv, oldest first, features.csv and patrons.csv, and gets
-tops.csv: each model's first ten for each patron. Settings are RecTools' own, or usual ones.
+tops.csv: each model's first ten for each patron. SASRec's settings were chosen on goodbooks'
+validation loans; the others are usual ones.
 """
 
 import sys
@@ -22,6 +23,7 @@ from rectools.models import (
     SASRecModel,
 )
 from rectools.models.base import ModelBase
+from rectools.models.nn.item_net import CatFeaturesItemNet
 from rectools.models.ranking import (
     CandidateGenerator,
     CandidateRankingModel,
@@ -29,7 +31,7 @@ from rectools.models.ranking import (
     PerUserNegativeSampler,
 )
 
-EPOCHS, CANDIDATES = 30, 50
+EPOCHS, CANDIDATES = 20, 50
 
 folder = Path(sys.argv[1])
 loans, features, patrons = (
@@ -80,7 +82,16 @@ dataset = Dataset.construct(
 alone = {
     "same author, newest loans first": SameAuthor(),
     "RecTools SASRec with features": SASRecModel(
-        n_factors=64, session_max_len=25, lr=0.003, get_trainer_func=trainer
+        n_factors=64,
+        n_blocks=1,
+        session_max_len=20,
+        dropout_rate=0.3,
+        item_net_block_types=(CatFeaturesItemNet,),  # a vector for each id too would overfit
+        loss="sampled_softmax",
+        n_negatives=40,
+        lr=0.005,
+        batch_size=64,
+        get_trainer_func=trainer,
     ),
 }
 others = (

@@ -11,8 +11,9 @@ from bookwheel.engine.arrays import Array, among
 from bookwheel.progress import Progress
 from bookwheel_trainer import cluster
 from bookwheel_trainer.dataset import Dataset
+from bookwheel_trainer.models.adam import Adam
 from bookwheel_trainer.models.base import Fitted
-from bookwheel_trainer.models.graph.network import Adam, Network
+from bookwheel_trainer.models.graph.network import Network
 from bookwheel_trainer.models.graph.vectors import Vectors
 
 

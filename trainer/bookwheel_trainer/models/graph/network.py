@@ -1,13 +1,10 @@
 """The LightGCN network: vectors, averaged over a few hops of the loan graph."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import torch
 from scipy.sparse import csr_array
 from torch import Tensor
 from torch.nn.functional import embedding_bag
-from torch.optim.adam import adam
 
 from bookwheel_trainer import cluster
 
@@ -70,24 +67,6 @@ class Network:
             patron_sum = (self._to_patrons @ work_sum).add_(patrons)
             work_sum = (cluster.add_up(to_works) if self._sharded else to_works).add_(works)
         return patron_sum.div_(self._layers + 1), work_sum.div_(self._layers + 1)
-
-
-class Adam:
-    """torch's fused Adam without its Optimizer class, which takes seconds to import."""
-
-    def __init__(self, parameters: Sequence[Tensor], rate: float, epsilon: float = 1e-8) -> None:
-        self._parameters, self._rate, self._epsilon = list(parameters), rate, epsilon
-        self._moments = [[torch.zeros_like(each) for each in parameters] for _ in range(2)]
-        self._steps = [each.new_zeros(()) for each in parameters]
-
-    def step(self, gradients: Sequence[Tensor]) -> None:
-        """Move the parameters along these gradients."""
-        means, squares = self._moments
-        adam(
-            self._parameters, list(gradients), means, squares, [], self._steps,
-            fused=True, amsgrad=False, beta1=0.9, beta2=0.999, lr=self._rate,
-            weight_decay=0, eps=self._epsilon, maximize=False,
-        )  # fmt: skip
 
 
 def _inverse_root(degrees: np.ndarray) -> np.ndarray:

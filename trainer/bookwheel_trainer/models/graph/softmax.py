@@ -9,7 +9,8 @@ from torch import Tensor
 from torch.nn.functional import pad
 
 from bookwheel_trainer import cluster
-from bookwheel_trainer.models.graph.network import DIMENSIONS, Adam, Network, both_ways
+from bookwheel_trainer.models.adam import Adam
+from bookwheel_trainer.models.graph.network import DIMENSIONS, Network, both_ways
 
 _LAYERS = 2
 _LEARNING_RATE = 0.05

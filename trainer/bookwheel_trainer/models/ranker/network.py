@@ -8,6 +8,7 @@ import torch
 from bookwheel.engine.arrays import Array, evenly
 from bookwheel.engine.ranking.features import SIGNALS
 from bookwheel.engine.ranking.model import Network
+from bookwheel_trainer.models.adam import Adam
 from bookwheel_trainer.models.ranker.examples import Example
 
 _UNITS = 48
@@ -28,17 +29,15 @@ def fit_network(examples: Sequence[Example], weights: Array, used: Array, seed: 
     hidden = torch.randn(len(used), _UNITS, generator=random) / (3 * len(used)) ** 0.5
     bias, output = torch.zeros(_UNITS), torch.zeros(_UNITS)
     parameters = [each.requires_grad_() for each in (hidden, bias, output)]
-    optimizer = torch.optim.AdamW(parameters, _LEARNING_RATE, weight_decay=_DECAY, fused=True)
+    optimizer = Adam(parameters, _LEARNING_RATE, decay=_DECAY)
     orders = (torch.randperm(len(inputs), generator=random) for _ in range(_PASSES))
     batches = [batch for order in orders for batch in torch.split(order, _BATCH)]
     del batches[_MOST_BATCHES:]
     for done, batch in enumerate(batches):
-        optimizer.param_groups[0]["lr"] = _LEARNING_RATE * (1 - done / len(batches))
+        optimizer.rate = _LEARNING_RATE * (1 - done / len(batches))
         correction = (inputs[batch] @ hidden + bias).relu() @ output
         loss = -((linear[batch] + correction).log_softmax(dim=1) * borrowed[batch]).sum(1).mean()
-        optimizer.zero_grad()
-        torch.autograd.backward(loss)
-        optimizer.step()
+        optimizer.step(torch.autograd.grad(loss, parameters))
     raw, offsets, outputs = (each.detach().numpy() for each in parameters)
     raw = raw * scale[:, None]
     return Network(list(SIGNALS), raw, offsets - mean @ raw, outputs)

@@ -14,6 +14,7 @@ from bookwheel.engine.ranking.model import MIN_READERS
 from bookwheel.engine.ranking.spaces import Space
 from bookwheel.progress import Progress
 from bookwheel_trainer.dataset import Dataset
+from bookwheel_trainer.models.adam import Adam
 from bookwheel_trainer.models.spaces.cells import space_of
 
 _DIMENSIONS, _SMALL_CATALOG = 64, 30_000
@@ -37,8 +38,7 @@ def sequence_space(data: Dataset, progress: Progress) -> Space:
         return Space()
     size = _DIMENSIONS * (2 if len(data.catalog) < _SMALL_CATALOG else 1)
     table = _SPREAD * random.standard_normal((features.shape[1], size), np.float32)
-    parameter = torch.from_numpy(table)
-    optimizer = torch.optim.Adam([parameter], _LEARNING_RATE, fused=True)
+    optimizer = Adam([torch.from_numpy(table)], _LEARNING_RATE)
     chances = (np.sqrt(np.bincount(loans, minlength=len(data.catalog))) + 0.3).cumsum()
     wanted = max(len(loans) * _PASSES // _STEPS, min(len(loans) // 3, _STEADY_BATCH))
     runs = min(wanted, _LARGEST_BATCH) // _RUN + 1
@@ -50,8 +50,7 @@ def sequence_space(data: Dataset, progress: Progress) -> Space:
         rows = features[np.concatenate((loans[batch], negatives))]
         rows.data *= random.random(rows.nnz, np.float32) > _DROPOUT
         gradient = _gradient(rows @ table, _contexts(patrons[batch]))
-        parameter.grad = torch.from_numpy(rows.T @ gradient)
-        optimizer.step()
+        optimizer.step([torch.from_numpy(rows.T @ gradient)])
     return space_of(features @ table, data.seed)
 
 
