@@ -69,6 +69,8 @@ def figures(case):
     yield "Patrons who get the commonest pick", picks.most_shared, -0.1
     yield "Different works among the picks", picks.works, 4_500
     yield "Picks borrowed, in 1,000", picks.borrowed_per_1000, 4
+    everyone = measure_picks(plan_pages(served, LIBRARY, case.held_out))
+    yield "The same over all patrons, with less noise", everyone.borrowed_per_1000, 4
     later = plan_pages(replace(served, today=served.today + timedelta(7)), LIBRARY, sample)
     fixed = plan_pages(served, LIBRARY.model_copy(update={"rotation": 0}), sample)
     now, then, still = (
