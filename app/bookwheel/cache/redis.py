@@ -12,6 +12,7 @@ from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
 from redis.exceptions import RedisError, ResponseError
 
+from bookwheel.batching import Batched
 from bookwheel.errors import SettingsError
 
 _TIMEOUT_SECONDS = 0.15
@@ -32,11 +33,10 @@ class RedisCache:
             self._idle = [self._another()]  # type: ignore[no-untyped-call]
         except TypeError, ValueError:
             raise SettingsError("BOOKWHEEL_REDIS_URL must look like redis://host:6379/0.") from None
-        self._resting_until = 0.0
+        self._resting_until, self._value_of = 0.0, Batched(self._values)
 
     async def get(self, key: bytes) -> bytes | None:
-        value: bytes | None = await self._command(b"GET", _PREFIX + key)
-        return value
+        return await self._value_of(_PREFIX + key)
 
     async def set(self, key: bytes, value: bytes, seconds: int) -> None:
         await self._command(b"SET", _PREFIX + key, value, b"EX", seconds)
@@ -44,6 +44,9 @@ class RedisCache:
     async def close(self) -> None:
         while self._idle:
             await self._idle.pop().disconnect(nowait=True)
+
+    async def _values(self, keys: list[bytes]) -> list[bytes | None]:
+        return await self._command(b"MGET", *keys) or [None] * len(keys)
 
     async def _command(self, *words: bytes | int) -> Any:
         if time.monotonic() < self._resting_until:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import psycopg
 
+from bookwheel.batching import Batched
 from bookwheel.engine.rules.eligibility import PatronHistory
 from bookwheel.errors import UnavailableError
 from bookwheel.store.db.database import Database, hang_up, outages
@@ -20,8 +21,8 @@ _PASSED_OVER_AFTER, _PASSED_OVER_FOR = 3, 60
 """Shown on so many days, of the last so many."""
 
 _PATRON_STATE = """
-    SELECT revision, pulse, number, stamp, consent, branch
-    FROM state LEFT JOIN patrons ON key = %s"""
+    SELECT key, revision, pulse, number, stamp, consent, branch
+    FROM state LEFT JOIN patrons ON key IN ({})"""
 _READER = """
     SELECT 0 AS part, title, at, arrival, CAST(NULL AS text), CAST(NULL AS bytea)
     FROM loans WHERE patron = %s
@@ -52,11 +53,13 @@ class Reads:
     def __init__(self, database: Database) -> None:
         self._source = _Postgres(database) if database.is_postgres else _Sqlite(database)
         self._turn = asyncio.Semaphore(_CONNECTIONS)
-        self._frozen = False
+        self._frozen, self._state_of = False, Batched(self._states)
 
     async def patron_state(self, patron_key: bytes | None, *, probe: bool = False) -> PatronState:
-        """Once the database has missed a deadline, only a `probe` waits for it again."""
-        return PatronState(*(await self._fetch(_PATRON_STATE, (patron_key,), probe))[0])
+        """The state now. Once the database has missed a deadline, only a `probe` waits for it."""
+        if probe:
+            return (await self._states([patron_key], probe))[0]
+        return await self._state_of(patron_key)
 
     async def reader(
         self, patron_state: PatronState, model: str | None, day: int = 0
@@ -88,6 +91,12 @@ class Reads:
     async def close(self) -> None:
         """Close the connections."""
         await self._source.close()
+
+    async def _states(self, keys: list[bytes | None], probe: bool = False) -> list[PatronState]:
+        rows = await self._fetch(_PATRON_STATE.format(", ".join(["%s"] * len(keys))), keys, probe)
+        found = {key: PatronState(*fields) for key, *fields in rows}
+        unknown = PatronState(rows[0][1], rows[0][2], None, None, None, None)
+        return [found.get(key, unknown) for key in keys]
 
     async def _fetch(self, query: str, values: Sequence[Any], probe: bool) -> list[Any]:
         async with self._turn:  # outside the deadline, or a rush would pass for an outage
