@@ -1,6 +1,7 @@
 """Which works are borrowed by the same patrons, and which follow each other."""
 
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import add
 
 import numpy as np
 from scipy.linalg import inv
@@ -19,6 +20,7 @@ _REACH = 8
 _FADE = 0.7
 """What following at one more loan's distance counts for."""
 _PATRON = 2.0**20
+_LOANS_AT_ONCE = 3_000_000
 _LINEAR_WORKS, _LINEAR_KEPT = 2_000, 100
 _LINEAR_RIDGE = 10
 """As a multiple of the mean number of readers."""
@@ -45,14 +47,11 @@ class Coborrowing:
         return self._scaled(_at_least(self._shared_readers, MIN_PATRONS), 0.5, 0.5)
 
     def after(self) -> Neighbors:
-        # Each patron adds _PATRON to a pair, and at most 1 for its nearness, so one sum has both.
-        follows = csr_array((self._size, self._size))
-        for distance in range(1, _REACH + 1):
-            same = self._patron[distance:] == self._patron[:-distance]
-            earlier, later = self._work[distance:][same], self._work[:-distance][same]
-            amounts = np.full(len(later), _PATRON + _FADE ** (distance - 1))
-            follows += csr_array((amounts, (earlier, later)), follows.shape)
-        follows = _at_least(follows, MIN_READERS * _PATRON)
+        """What is borrowed soon after each work, the sooner the more."""
+        # Most pairs have one patron. Dropping those a part at a time saves gigabytes in a nation.
+        parts = len(self._work) // _LOANS_AT_ONCE + 1
+        part_of = self._work % parts
+        follows = reduce(add, (self._followers(part_of == part) for part in range(parts)))
         follows.data %= _PATRON
         scale = diags_array(self._readers**-0.5)
         return _neighbors(top_products((scale @ follows).astype(np.float32), scale, _KEPT // 2))
@@ -72,6 +71,17 @@ class Coborrowing:
         strength = np.take_along_axis(weights, kept, axis=1).ravel()
         pairs = (head.repeat(kept.shape[1]), head[kept].ravel())
         return _neighbors(csr_array((strength, pairs), (self._size, self._size)))
+
+    def _followers(self, earlier: Array) -> csr_array:
+        """For the loans in a mask. A pair has _PATRON for each patron, plus their nearness."""
+        follows, places = csr_array((self._size, self._size)), earlier.nonzero()[0]
+        for distance in range(1, _REACH + 1):
+            places = places[places >= distance]
+            places = places[self._patron[places] == self._patron[places - distance]]
+            amounts = np.full(len(places), _PATRON + _FADE ** (distance - 1))
+            pairs = (self._work[places], self._work[places - distance])
+            follows += csr_array((amounts, pairs), follows.shape)
+        return _at_least(follows, MIN_READERS * _PATRON)
 
     @cached_property
     def _shared_readers(self) -> csr_array:
