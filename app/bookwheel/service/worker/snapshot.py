@@ -52,6 +52,8 @@ class Arrays:
     """The large part of a snapshot, which can take a while to fetch."""
 
     version: str
+    base: str
+    """The id of the base catalog, since which changes are logged."""
     index: Index
     models: dict[str, tuple[Published, Model]]
     """By slot."""
@@ -70,7 +72,7 @@ class Arrays:
         loaded = {each: with_newer_works(model, index) for each, model in loaded.items()}
         models = {slot: (entry, loaded[entry.id]) for slot, entry in slots.items()}
         index.popularity(guarded=database.settings.page_preset().guarded)  # nor do requests wait
-        return cls(state.version, index, models)
+        return cls(state.version, state.built.catalog.id, index, models)
 
 
 @dataclass(frozen=True)
@@ -116,7 +118,8 @@ def load_snapshot(database: Database, arrays: Arrays) -> Snapshot:
         experiments = read_experiments(connection)
         curation = read_document(connection, "curation", Curation)
         fetched = arrays.version == index_state.version
-        hidden = () if fetched and index_state.has_all_titles else hidden_titles(connection)
+        logged = index_state.has_all_titles and arrays.base == index_state.built.catalog.id
+        hidden = () if fetched and logged else hidden_titles(connection, logged=logged)
     rules = LibraryRules(arrays.index.catalog, curation, np.array(hidden, np.int32))
     cards = Cards(arrays.index.catalog, curation, settings)
 

@@ -11,7 +11,7 @@ from bookwheel.records import KeyedTitle, Title
 from bookwheel.store.catalog.changes import note_changes
 from bookwheel.store.catalog.merging import Row, Spared, merge_rows
 from bookwheel.store.db.database import Database, batches, rows_among
-from bookwheel.store.db.tables import copies, titles
+from bookwheel.store.db.tables import changed_titles, copies, titles
 from bookwheel.times import DAY, now
 
 EXPORT_DELAY = DAY
@@ -179,9 +179,10 @@ def summaries_of(connection: Connection, numbers: Iterable[int]) -> dict[int, st
     return dict(rows_among(connection, query, titles.c.number, numbers))
 
 
-def hidden_titles(connection: Connection) -> Sequence[int]:
-    """The numbers of all hidden titles."""
-    return connection.scalars(select(titles.c.number).where(titles.c.hidden)).all()
+def hidden_titles(connection: Connection, *, logged: bool) -> Sequence[int]:
+    """The numbers of all hidden titles or, much more quickly, of those with a `logged` change."""
+    which = titles.c.number.in_(select(changed_titles.c.title)) if logged else _ALL
+    return connection.scalars(select(titles.c.number).where(titles.c.hidden, which)).all()
 
 
 def _row(number: int, title: Title) -> tuple[Any, ...]:
