@@ -51,7 +51,7 @@ def pytest_sessionfinish(session):
 def postgres():
     if not postgres_programs():
         pytest.skip("Left out the PostgreSQL suites. To run them: apt-get install postgresql")
-    with Postgres(wal_megabytes=1) as server:  # so that its log fits on a "full disk"
+    with Postgres(wal_megabytes=1) as server:
         yield server
 
 

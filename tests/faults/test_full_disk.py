@@ -3,20 +3,30 @@
 import resource
 from contextlib import contextmanager
 
+import pytest
+
 from bookwheel.progress import silent
 from bookwheel.store.status import read_status
 from bookwheel_trainer.training import train_and_publish
 from tests.support.backends import on_postgres, on_sqlite
 from tests.support.library import NOW, loans_file, stock
 from tests.support.running import bookwheel, launch
+from tests.support.servers import Postgres
 
 PREDICTIONS = "/users/mystery-fan-0/predictions?limit=10"
 MEGABYTE = 1 << 20
 
 
+@pytest.fixture
+def postgres(postgres):
+    """A server of its own, since the shared one's catalog may have outgrown the limit already."""
+    with Postgres(wal_megabytes=1) as server:  # so that its log fits too
+        yield server
+
+
 @contextmanager
 def full_disk(postgres):
-    postgres.execute("CHECKPOINT")  # or recovery would write other tests' large tables again
+    postgres.execute("CHECKPOINT")  # or recovery would write large tables again
     postgres.stop()
     postgres.start(largest_file=MEGABYTE)
     try:
