@@ -28,7 +28,8 @@ from bookwheel.store.db.database import Database
 from bookwheel.store.db.tables import arrays, models, state
 from bookwheel.times import DAY, now
 
-_Files = Generator[tuple[str, bytes | memoryview]]
+type _Stored = Catalog | LoanFigures | Model | Popularity
+type _Files = Generator[tuple[str, bytes | memoryview]]
 
 _PART_BYTES = 1 << 20
 _MANIFEST = "manifest.json"
@@ -59,14 +60,14 @@ def delete_unused_artifacts(connection: Connection, keep: list[str]) -> None:
     connection.execute(delete(arrays).where(unused))
 
 
-def load_artifact[T: Catalog | LoanFigures | Model | Popularity](
+def load_artifact[T: _Stored](
     database: Database, connection: Connection, bundle: str, kind: type[T]
 ) -> T:
     """The artifact with this id. Workers on one machine map the same files, and share memory."""
     return _mapped(_local(database) / bundle, kind, lambda: _parts(database, connection, bundle))
 
 
-def share_locally[T: Catalog | LoanFigures | Model | Popularity](
+def share_locally[T: _Stored](
     database: Database, name: str, kind: type[T], make: Callable[[], T]
 ) -> T:
     """Arrays that follow from the artifacts: one worker of a machine makes them for all."""
@@ -84,9 +85,7 @@ def _local(database: Database) -> Path:
     return database.settings.data_dir / "arrays"
 
 
-def _mapped[T: Catalog | LoanFigures | Model | Popularity](
-    folder: Path, kind: type[T], files: Callable[[], _Files]
-) -> T:
+def _mapped[T: _Stored](folder: Path, kind: type[T], files: Callable[[], _Files]) -> T:
     with FileLock(folder.parent.with_suffix(".lock")):
         with suppress(FileNotFoundError, EOFError, ValueError):  # none yet, or cut short
             return _open(kind, folder)
@@ -142,7 +141,7 @@ def _parts(database: Database, connection: Connection, bundle: str) -> _Files:
             yield from cursor.execute(query.replace("%s", "?"), (bundle,))
 
 
-def _open[T: Catalog | LoanFigures | Model | Popularity](kind: type[T], folder: Path) -> T:
+def _open[T: _Stored](kind: type[T], folder: Path) -> T:
     manifest = orjson.loads((folder / _MANIFEST).read_bytes())
     if manifest["format"] != kind.FORMAT:
         raise SettingsError(
